@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+RECIPE ?= demo
+
+.PHONY: install run test bench constraints
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
+	touch $@
+
+run: install
+	@$(BIN)/rffactory run $(RECIPE)
+
+test: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+bench: install
+	$(BIN)/python benchmarks/demo.py
+	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/ism.py
+
+# Records the versions in .venv as the tested ones.
+constraints:
+	$(BIN)/python -m pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt

@@ -1,0 +1,33 @@
+"""What the benchmarks share."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+
+def command(*arguments: object) -> tuple[Any, float]:
+    """A whole command's JSON output and wall time."""
+    began = time.perf_counter()
+    line = [sys.executable, "-m", "rffactory", *map(str, arguments), "--json"]
+    output = subprocess.run(line, check=True, stdout=subprocess.PIPE).stdout
+    return json.loads(output), time.perf_counter() - began
+
+
+def ism_folder() -> Path:
+    """Captures from the rtl_433_tests repository, in a folder for each device."""
+    if "RFFACTORY_TEST_RECORDINGS" not in os.environ:
+        print("Skipped: set RFFACTORY_TEST_RECORDINGS to a folder with ism/<device>/*.data in it.")
+        sys.exit()
+    return Path(os.environ["RFFACTORY_TEST_RECORDINGS"], "ism").absolute()
+
+
+def ism_classes() -> str:
+    devices = sorted(path for path in ism_folder().iterdir() if path.is_dir())
+    return "".join(
+        f"  {path.name}: {{recordings: {json.dumps(str(path))}, datatype: cu8, sample_rate: 250 kHz}}\n"
+        for path in devices
+    )

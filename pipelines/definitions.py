@@ -1,0 +1,69 @@
+"""From a recipe to its assets, job and schedule."""
+
+import dagster as dg
+
+from rffactory.assets.arrays import write_feature, write_mixed, write_raw
+from rffactory.assets.examples import write_examples
+from rffactory.assets.models import write_model
+from rffactory.assets.recordings import write_recordings
+from rffactory.assets.report import write_report
+from rffactory.assets.stage import dagster_name, stage_asset
+from rffactory.build.stages import stages_of
+from rffactory.core.errors import InputError
+from rffactory.evaluation.checks import CHECKS
+from rffactory.recipe.schema import Recipe
+from rffactory.resources.accelerator import Accelerator
+from rffactory.resources.compute import Compute
+from rffactory.resources.store import Store
+
+_WRITERS = {
+    "recordings": write_recordings,
+    "examples": write_examples,
+    "raw": write_raw,
+    "mixed": write_mixed,
+    "features": write_feature,
+    "models": write_model,
+    "report": write_report,
+}
+
+
+def recipe_assets(recipe: Recipe) -> list[dg.AssetsDefinition]:
+    checks = {"examples": [check.__name__ for check in CHECKS]}
+    return [
+        stage_asset(recipe, stage, _WRITERS[key.partition("/")[0]], checks.get(key, []))
+        for key, stage in stages_of(recipe).items()
+    ]
+
+
+def resources(*, data: str = "", workers: int = 0) -> dict[str, object]:
+    return {"store": Store(root=data), "compute": Compute(workers=workers), "accelerator": Accelerator()}
+
+
+def recipe_definitions(recipe: Recipe) -> dg.Definitions:
+    group = dagster_name(recipe.name)
+    job = dg.define_asset_job(f"{group}_job", dg.AssetSelection.groups(group), description=recipe.description)
+    schedules = []
+    if when := recipe.schedule:
+        try:
+            schedules.append(
+                dg.ScheduleDefinition(
+                    name=f"{group}_schedule",
+                    job=job,
+                    cron_schedule=when.cron,
+                    execution_timezone=when.timezone,
+                    default_status=dg.DefaultScheduleStatus.RUNNING,
+                )
+            )
+        except dg.DagsterInvalidDefinitionError:
+            raise InputError(f"{recipe.file}: schedule.cron: {when.cron!r} names no time that exists.") from None
+    return dg.Definitions(assets=recipe_assets(recipe), jobs=[job], schedules=schedules)
+
+
+def broken_definitions(name: str, error: InputError) -> dg.Definitions:
+    """A recipe with a mistake is one asset that fails with it, so the mistake is seen and the other recipes load."""
+
+    @dg.asset(key=[name, "report"], group_name="broken_recipes", description=f"```\n{error}\n```")
+    def broken() -> None:
+        raise dg.Failure(str(error), allow_retries=False)
+
+    return dg.Definitions(assets=[broken])

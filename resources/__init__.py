@@ -1,0 +1,1 @@
+"""Dagster resources: where data lives, what computes it, and what trains on it."""

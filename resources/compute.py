@@ -1,0 +1,68 @@
+"""The local pool of workers."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any
+
+import dagster as dg
+from pydantic import Field, PrivateAttr
+
+from rffactory.core.errors import InputError
+
+START_S = 3.0  # about what it costs to start workers and import the library in them
+
+
+class Compute(dg.ConfigurableResource):
+    """Runs a stage's blocks. The results are the same on any number of workers."""
+
+    workers: int = Field(0, description="Worker processes. 0: one per core, for stages long enough to gain by them.")
+
+    _pool: ProcessPoolExecutor | None = PrivateAttr(None)
+
+    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        pending = list(items)[::-1]
+        workers = self.workers or (
+            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        )
+        fastest = float("inf")
+        done = 0
+        while pending and not self._gains(workers, len(pending), fastest if done >= 2 else 0.0):
+            began = time.monotonic()
+            yield function(pending.pop())
+            fastest, done = min(fastest, time.monotonic() - began), done + 1
+        if pending:
+            self._pool = self._pool or ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+            try:
+                yield from self._pool.map(function, reversed(pending))
+            except BrokenProcessPool:
+                raise InputError(
+                    "A worker died, perhaps out of memory. Run again to resume, with fewer --workers."
+                ) from None
+
+    def _gains(self, workers: int, count: int, each_s: float) -> bool:
+        if workers == 1 or count == 1:
+            return False
+        return bool(self.workers) or count * each_s * (1 - 1 / workers) > START_S
+
+    def teardown_after_execution(self, context: dg.InitResourceContext) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+            self._pool = None
+
+
+def _start_worker() -> None:
+    """Leave Ctrl-C to the parent, and never outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()

@@ -1,0 +1,1 @@
+"""A recipe's stages, their fingerprints, and publishing them as one build."""

@@ -1,0 +1,1 @@
+"""Channel and receiver impairments. Each file but `base` is one kind."""

@@ -1,0 +1,113 @@
+"""The commands and their options. Each imports its work only when it is called, so that --help is quick."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rffactory.cli.output import exit_on_bad_input
+
+app = typer.Typer(
+    help="Build radio datasets, models and reports from a YAML recipe.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+RecipeName = Annotated[str, typer.Argument(metavar="RECIPE", help="A recipe file, or a bundled recipe's name.")]
+Data = Annotated[Path, typer.Option(envvar="RFFACTORY_DATA", metavar="DIR", help="The data folder.")]
+Set = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, as in models.best.epochs=5.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        import rffactory
+
+        print(rffactory.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
+
+
+@app.command()
+@exit_on_bad_input
+def run(
+    recipe: RecipeName,
+    data: Data = Path("data"),
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=256, help="Worker processes. Default: one per core.")
+    ] = None,
+    until: Annotated[str, typer.Option(metavar="STAGE", help="Stop after this stage, such as mixed.")] = "report",
+    settings: Set = None,
+    as_json: Json = False,
+) -> None:
+    """Build a recipe. Stages that have not changed are skipped."""
+    from rffactory.cli.run import run_recipe
+
+    run_recipe(recipe, settings or [], data=data.expanduser(), workers=workers or 0, until=until, as_json=as_json)
+
+
+@app.command()
+@exit_on_bad_input
+def plan(recipe: RecipeName, data: Data = Path("data"), settings: Set = None, as_json: Json = False) -> None:
+    """Check a recipe, and print its counts and disk space."""
+    from rffactory.cli.plan import show_plan
+
+    show_plan(recipe, settings or [], data=data.expanduser(), as_json=as_json)
+
+
+@app.command()
+@exit_on_bad_input
+def predict(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder, such as data/demo/models/best.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Captures, or folders of them.")],
+    sample_rate: Annotated[
+        str | None, typer.Option(metavar="R", help="Such as 250k, where the files don't say.")
+    ] = None,
+    datatype: Annotated[
+        str | None, typer.Option(metavar="T", help="cf32, ci16, ci8, cu8 or another SigMF name.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Classify captures with a trained model."""
+    from rffactory.cli.predict import predict_files
+
+    predict_files(model, files, sample_rate=sample_rate, datatype=datatype, as_json=as_json)
+
+
+@app.command("list")
+@exit_on_bad_input
+def list_parts(
+    kind: Annotated[str | None, typer.Argument(metavar="[KIND]", help="Show one part's settings, such as fsk.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List the bundled recipes and every part that a recipe can use."""
+    from rffactory.cli.parts import show_parts
+
+    show_parts(kind, as_json=as_json)
+
+
+@app.command()
+@exit_on_bad_input
+def ui(
+    recipes: Annotated[
+        Path | None, typer.Option(envvar="RFFACTORY_RECIPES", metavar="DIR", help="A folder of your own recipes.")
+    ] = None,
+    data: Data = Path("data"),
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on 127.0.0.1.")] = 3000,
+) -> None:
+    """Serve the Dagster UI on this machine, and run the recipes' schedules."""
+    from rffactory.cli.ui import serve
+
+    serve(recipes, data=data.expanduser(), port=port)

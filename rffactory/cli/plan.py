@@ -1,0 +1,30 @@
+"""`rffactory plan`."""
+
+from pathlib import Path
+
+from rffactory.build.plan import plan
+from rffactory.cli.output import print_json, print_table
+from rffactory.core.units import show
+from rffactory.recipe.load import load_recipe
+
+
+def show_plan(name: str, settings: list[str], *, data: Path, as_json: bool) -> None:
+    recipe = load_recipe(name, settings)
+    found, window = plan(recipe, data), recipe.design.window
+    if as_json:
+        return print_json(found)
+    files = f", from {found['recordings']:,} recordings" if found["recordings"] else ""
+    print(
+        f"{recipe.name}: {found['examples']:,} examples of {window.length:,} samples "
+        f"({show(window.duration, 's')} at {show(window.sample_rate, 'S/s')}){files}\n"
+    )
+    counts = [*found["classes"].items(), ("all", found["splits"])]
+    print_table(["Class", *found["splits"]], ([label, *(f"{n:,}" for n in own.values())] for label, own in counts))
+    rows = []
+    for key, stage in found["stages"].items():
+        disk = show(stage["bytes"], "B") if stage["bytes"] else "" if stage["keep"] else "not kept"
+        rows.append([key, " x ".join(map(str, stage["shape"] or ())), disk])
+    print()
+    print_table(["Stage", "Each example", "Disk"], rows)
+    verdict = "" if found["bytes"] <= found["free_bytes"] else " That does not fit: see `keep: false`."
+    print(f"\nIt needs {show(found['bytes'], 'B')}; {data} has {show(found['free_bytes'], 'B')} free.{verdict}")

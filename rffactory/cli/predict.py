@@ -1,0 +1,45 @@
+"""`rffactory predict`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+from rffactory.cli.output import print_json
+from rffactory.core.errors import InputError, raise_together
+from rffactory.core.units import show
+from rffactory.detect.model import load_model
+from rffactory.detect.result import Prediction
+from rffactory.recordings.files import find_captures, open_recording
+
+MAX_PRINTED = 10
+
+
+def predict_files(
+    model_folder: Path, paths: list[Path], *, sample_rate: str | None, datatype: str | None, as_json: bool
+) -> None:
+    """A file that cannot be read is reported at the end, and does not cost the others their answers."""
+    model = load_model(model_folder)
+    files = [file for path in paths for file in (find_captures(str(path), Path()) if path.is_dir() else [path])]
+    answers, problems = [], []
+    for file in files:
+        try:
+            result = model.predict(open_recording(file, sample_rate, datatype))
+        except InputError as error:
+            problems.append(str(error))
+            continue
+        answers.append({"file": str(file), **asdict(result)})
+        if not as_json:
+            _print_result(file, result)
+    if as_json and answers:
+        print_json(answers)
+    raise_together(problems)
+
+
+def _print_result(file: Path, result: Prediction) -> None:
+    print(f"{file}: {result.label} ({result.confidence:.2f})")
+    for note in result.notes:
+        print(f"  {note}")
+    for found in result.detections[:MAX_PRINTED]:
+        band = f"{show(found.low_hz, 'Hz')} to {show(found.high_hz, 'Hz')}"
+        print(f"  {found.start_s:.4f} s to {found.end_s:.4f} s, {band}: {found.label} ({found.confidence:.2f})")
+    if len(result.detections) > MAX_PRINTED:
+        print(f"  and {len(result.detections) - MAX_PRINTED} more; --json lists them all")

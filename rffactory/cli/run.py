@@ -1,0 +1,99 @@
+"""`rffactory run`: materialise a recipe's assets in this process, and say what came of it."""
+
+import sys
+import time
+import uuid
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from rffactory.assets.stage import asset_key
+from rffactory.build.stages import leading_to, stages_of
+from rffactory.cli.output import CHECK_FAILED, INTERRUPTED, print_json, print_table
+from rffactory.core.documents import read_document
+from rffactory.evaluation.scores import scored_views
+from rffactory.pipelines.definitions import recipe_assets, resources
+from rffactory.recipe.load import load_recipe
+
+
+def run_recipe(name: str, settings: list[str], *, data: Path, workers: int, until: str, as_json: bool) -> None:
+    recipe = load_recipe(name, settings)
+    selected = leading_to(stages_of(recipe), until.removeprefix(f"{recipe.name}/"))
+    watcher = _Watcher()
+    with dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}}) as instance:
+        job = dg.Definitions(
+            assets=recipe_assets(recipe),
+            jobs=[dg.define_asset_job("build", [asset_key(recipe, key) for key in selected])],
+            resources=resources(data=str(data), workers=workers),
+        ).resolve_job_def("build")
+        run_id = str(uuid.uuid4())
+        instance.add_event_listener(run_id, watcher.hear)
+        try:
+            job.execute_in_process(
+                {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}, instance, run_id=run_id
+            )
+        except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
+            print("Stopped. Run it again to resume.", file=sys.stderr)
+            sys.exit(INTERRUPTED)
+        except dg.DagsterError:
+            if not watcher.failures:
+                raise
+            print("\n".join(watcher.failures), file=sys.stderr)
+            sys.exit(CHECK_FAILED)
+    root = data / recipe.name
+    outcome: dict[str, Any] = {"name": recipe.name, "folder": str(root), "stages": watcher.stages}
+    if "report" in selected:
+        metrics = read_document(root / "report" / "metrics.json")
+        outcome |= {
+            "report": str(root / "report" / "index.html"),
+            "models": metrics["models"],
+            "checks": metrics["checks"],
+        }
+    if as_json:
+        print_json(outcome)
+    else:
+        _print_outcome(outcome)
+
+
+class _Watcher:
+    """Prints a line as each stage ends, from Dagster's events."""
+
+    def __init__(self) -> None:
+        self.stages: dict[str, str] = {}
+        self.failures: list[str] = []
+        self._began = time.monotonic()
+
+    def hear(self, entry: dg.EventLogEntry) -> None:
+        event = entry.dagster_event
+        if event and event.is_step_start:
+            self._began = time.monotonic()
+        elif made := entry.asset_materialization:
+            key, cached = "/".join(made.asset_key.path[1:]), made.metadata["cached"].value
+            self.stages[key] = "unchanged" if cached else "built"
+            took = "" if cached else f" in {time.monotonic() - self._began:.1f} s"
+            print(f"{made.asset_key.to_user_string():<28} {self.stages[key]}{took}", file=sys.stderr)
+            if "warning" in made.metadata:
+                print(f"  {made.metadata['warning'].value}", file=sys.stderr)
+        elif event and event.event_type == dg.DagsterEventType.ASSET_CHECK_EVALUATION:
+            check = event.asset_check_evaluation_data
+            if not check.passed and check.severity == dg.AssetCheckSeverity.ERROR:
+                self.failures.append(f"Check failed: {check.check_name}: {check.description}")
+
+
+def _print_outcome(outcome: dict[str, Any]) -> None:
+    def cells(scores: dict[str, Any]) -> list[str]:
+        low, high = scores["balanced_accuracy_interval"]
+        return [
+            f"{scores['balanced_accuracy']:.3f}",
+            f"{low:.3f} to {high:.3f}",
+            f"{scores['accuracy']:.3f}",
+            scores["examples"],
+        ]
+
+    print()
+    if models := outcome.get("models"):
+        rows = [[name, *cells(scores)] for name, scores in scored_views(models).items()]
+        print_table(["Model", "Balanced accuracy", "95% interval", "Accuracy", "Test examples"], rows)
+        print(f"\nModels: {Path(outcome['folder'], 'models')}")
+    print(f"Report: {outcome['report']}" if "report" in outcome else f"Data: {outcome['folder']}")

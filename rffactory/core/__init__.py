@@ -1,0 +1,1 @@
+"""Errors, units, distributions, clips, seeds and the registry of parts."""

@@ -1,0 +1,48 @@
+"""IQ with the time-frequency boxes of its bursts."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+
+class Box(NamedTuple):
+    """A burst's extent. Frequencies are offsets from the centre."""
+
+    start_s: float
+    end_s: float
+    low_hz: float
+    high_hz: float
+
+    def moved(self, *, by_s: float = 0.0, by_hz: float = 0.0) -> "Box":
+        return Box(self.start_s + by_s, self.end_s + by_s, self.low_hz + by_hz, self.high_hz + by_hz)
+
+    def in_band(self, sample_rate: float, *, real: bool = False) -> list["Box"]:
+        """Where sampling puts this box: past an edge it wraps round in two pieces, or folds back if real."""
+        edge = sample_rate / 2
+        low = (self.low_hz + edge) % sample_rate - edge
+        high = low + self.high_hz - self.low_hz
+        bands = [(low, high)] if high <= edge else [(low, edge), (-edge, high - sample_rate)]
+        if high - low >= sample_rate:
+            bands = [(-edge, edge)]
+        if real:
+            bands = [(min(max(0.0, low, -high) for low, high in bands), max(max(-low, high) for low, high in bands))]
+        return [self._replace(low_hz=low, high_hz=high) for low, high in bands]
+
+
+@dataclass(frozen=True)
+class Clip:
+    """`iq` is (n_samples,). `on` marks the samples in which the transmitter is keyed, over which power is taken."""
+
+    iq: np.ndarray
+    sample_rate: float
+    boxes: tuple[Box, ...]
+    on: np.ndarray
+
+    @classmethod
+    def one_burst(cls, iq: np.ndarray, sample_rate: float, *, bandwidth: float) -> Self:
+        box = Box(0.0, len(iq) / sample_rate, -bandwidth / 2, bandwidth / 2)
+        return cls(iq.astype(np.complex64, copy=False), sample_rate, (box,), np.ones(len(iq), bool))
+
+    def with_iq(self, iq: np.ndarray) -> Self:
+        return replace(self, iq=iq)

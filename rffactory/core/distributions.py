@@ -1,0 +1,133 @@
+"""A parameter in a recipe is a value or a distribution. Every distribution is bounded, so it can be checked whole."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from typing import Annotated, Any
+
+from numpy.random import Generator
+from pydantic import ConfigDict, TypeAdapter
+
+from rffactory.core.errors import Key, SettingError, no_such
+from rffactory.core.settings import Settings, as_mapping, blaming, refuse_unknown
+
+MAX_STEPS = 10_000
+NORMAL_SIGMAS = 3
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """`values` are the options of a `choice` (a plain value is a choice of one), or else the two bounds."""
+
+    shape: str
+    values: tuple[Any, ...]
+
+    def draw(self, rng: Generator) -> Any:
+        if self.shape == "choice":
+            return self.values[rng.integers(len(self.values)) if len(self.values) > 1 else 0]
+        low, high = self.values
+        if self.shape == "uniform":
+            return int(rng.integers(low, high + 1)) if isinstance(low, int) else rng.uniform(low, high)
+        if self.shape == "loguniform":
+            value = math.exp(rng.uniform(math.log(low), math.log(high)))
+        else:
+            while abs(sigmas := rng.normal()) > NORMAL_SIGMAS:
+                pass
+            value = (low + high) / 2 + sigmas * (high - low) / (2 * NORMAL_SIGMAS)
+        return round(value) if isinstance(low, int) else value
+
+    def extremes(self) -> list[Any]:
+        if all(isinstance(value, int | float) for value in self.values):
+            return list(dict.fromkeys([min(self.values), max(self.values)]))
+        return list(self.values)
+
+    def slack(self, value: float) -> tuple[float, float]:
+        """How far `value` can move down and up, and stay as likely."""
+        return (self.values[0] - value, self.values[1] - value) if self.shape == "uniform" else (0.0, 0.0)
+
+
+def fixed(value: Any) -> Distribution:
+    return Distribution("choice", (value,))
+
+
+def parse_distribution(data: object, annotation: Any, key: Key) -> Distribution:
+    """Read a value, a list, `{from, to, step}` or `{<shape>: [...]}` whose values are of type `annotation`."""
+    parse = _parser(annotation)
+    with blaming(key):
+        if isinstance(data, list):
+            data = {"choice": data}
+        if not isinstance(data, Mapping):
+            return fixed(parse(data))
+        given = as_mapping(data, key)
+        if given.keys() & {"from", "to", "step"}:
+            refuse_unknown(given, ("from", "to", "step"), key)
+            return Distribution("choice", _steps(given, parse))
+        if len(given) != 1:
+            raise ValueError("give one distribution, such as {uniform: [1, 2]} or {choice: [1, 2, 5]}")
+        [(shape, arguments)] = given.items()
+        if shape not in (shapes := ("choice", "uniform", "loguniform", "normal")):
+            raise ValueError(no_such("distribution", shape, shapes))
+        if not isinstance(arguments, list) or not arguments:
+            raise ValueError(f"{shape} takes a list, such as {{{shape}: [1, 2]}}")
+        values = tuple(map(parse, arguments))
+        return Distribution(shape, values if shape == "choice" else _bounds(shape, values, parse))
+
+
+@cache
+def _parser(annotation: Any) -> Callable[[Any], Any]:
+    return TypeAdapter(annotation, config=ConfigDict(allow_inf_nan=False)).validate_python
+
+
+def _steps(given: dict[str, Any], parse: Callable[[Any], Any]) -> tuple[Any, ...]:
+    if len(given) != 3:
+        raise ValueError("a range needs all of from, to and step")
+    first, last, step = (parse(given[name]) for name in ("from", "to", "step"))
+    if not all(isinstance(value, int | float) for value in (first, last, step)) or step <= 0 or last < first:
+        raise ValueError("a range runs upwards, in numbers: make `to` at least `from`, and `step` more than 0")
+    if (last - first) / step > MAX_STEPS:
+        raise ValueError(f"this range has over {MAX_STEPS:,} steps. Use {{uniform: [low, high]}}")
+    count = math.floor((last - first) / step + 1e-9) + 1
+    return tuple(parse(float(f"{round(first + index * step, 15):.12g}")) for index in range(count))
+
+
+def _bounds(shape: str, values: tuple[Any, ...], parse: Callable[[Any], Any]) -> tuple[Any, Any]:
+    if len(values) != 2 or not all(isinstance(value, int | float) for value in values):
+        raise ValueError(f"{shape} takes two numbers: {'[mean, deviation]' if shape == 'normal' else '[low, high]'}")
+    low, high = values
+    if shape == "normal":
+        low, high = (parse(values[0] + sign * NORMAL_SIGMAS * abs(values[1])) for sign in (-1, 1))
+    if low > high:
+        raise ValueError(f"the bounds are the wrong way round: {low:g} is above {high:g}. Swap them")
+    if shape == "loguniform" and low <= 0:
+        raise ValueError("loguniform needs bounds above 0")
+    return low, high
+
+
+@dataclass(frozen=True)
+class Varying:
+    """A signal or impairment, with a distribution for each parameter that the recipe gives."""
+
+    kind: str
+    parameters: dict[str, Distribution]
+
+    def draw(self, rng: Generator) -> dict[str, Any]:
+        return {name: distribution.draw(rng) for name, distribution in self.parameters.items()}
+
+    def corners(self) -> Iterator[dict[str, Any]]:
+        """Every combination of the parameters' extremes."""
+        for values in product(*(distribution.extremes() for distribution in self.parameters.values())):
+            yield dict(zip(self.parameters, values, strict=True))
+
+
+def parse_varying(kind: str, model: type[Settings], data: dict[str, Any], key: Key, beside: Iterable[str]) -> Varying:
+    refuse_unknown(data, [*model.model_fields, *beside], key)
+    parameters = {}
+    for name, field in model.model_fields.items():
+        if data.get(name) is not None:
+            annotation = Annotated[(field.annotation, *field.metadata)] if field.metadata else field.annotation
+            parameters[name] = parse_distribution(data[name], annotation, (*key, name))
+        elif field.is_required():
+            raise SettingError((*key, name), f"is required for {kind}. {field.description}")
+    return Varying(kind, parameters)

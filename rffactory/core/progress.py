@@ -1,0 +1,30 @@
+"""Progress on standard error: a bar in a terminal, and a line now and then in a log."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+LOG_INTERVAL_S = 15
+
+
+@contextmanager
+def progress(title: str, total: int) -> Iterator[Callable[[str], None]]:
+    """Yields `advance(note)`, to call after each of `total` steps."""
+    console = Console(stderr=True, markup=False, highlight=False)
+    name, note = (TextColumn(text, markup=False) for text in ("{task.description}", "{task.fields[note]}"))
+    columns = (name, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), note)
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(title, total=total, note="")
+        logged = time.monotonic()
+
+        def advance(text: str) -> None:
+            nonlocal logged
+            bar.update(task, advance=1, note=text)
+            if not console.is_terminal and time.monotonic() - logged > LOG_INTERVAL_S:
+                logged = time.monotonic()
+                console.print(f"{title} {bar.tasks[0].percentage:.0f}% {text}", soft_wrap=True)
+
+        yield advance

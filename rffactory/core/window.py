@@ -1,0 +1,27 @@
+"""The shape that every example of a recipe has."""
+
+from pydantic import Field
+
+from rffactory.core.settings import Settings
+from rffactory.core.units import Rate
+
+MAX_LENGTH = 2**24
+
+
+class Window(Settings):
+    sample_rate: Rate
+    length: int = Field(ge=16, le=MAX_LENGTH)
+    real: bool = False
+
+    @property
+    def duration(self) -> float:
+        return self.length / self.sample_rate
+
+    @property
+    def band(self) -> tuple[float, float]:
+        """The lowest and highest frequency that an example holds."""
+        return (0.0 if self.real else -self.sample_rate / 2), self.sample_rate / 2
+
+    def length_at(self, sample_rate: float) -> int:
+        """How many samples at another rate last as long as one example."""
+        return max(1, round(self.length * sample_rate / self.sample_rate))

@@ -1,0 +1,1 @@
+"""The table of examples, its rendering and its Zarr arrays."""

@@ -1,0 +1,230 @@
+"""A built dataset, open for reading."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rffactory.core.clip import Box
+from rffactory.core.documents import read_document
+from rffactory.core.errors import InputError, no_such
+from rffactory.core.fingerprint import code_fingerprint
+from rffactory.core.registry import FEATURES
+from rffactory.core.settings import validate
+from rffactory.dataset.catalog import Catalog
+from rffactory.dataset.example import Example
+from rffactory.dataset.layout import Layout, rendering_code
+from rffactory.dataset.render import Renderer
+from rffactory.dataset.rows import Rows, stored_rows
+from rffactory.dataset.table import Drawer, make_table
+from rffactory.dsp.arrays import one_thread
+from rffactory.features.base import Feature
+from rffactory.recipe.design import parse_design, parse_view
+from rffactory.recipe.schema import Conditions, Design
+from rffactory.recordings.files import open_stated
+from rffactory.recordings.index import hash_file, identify, stamp
+from rffactory.recordings.recording import Recording, Stated
+
+if TYPE_CHECKING:
+    from rffactory.dataset.torch_rows import TorchRows
+
+_REBUILD = "Build the recipe again."
+
+
+class Dataset:
+    """The rows of one build under the recipe's own conditions or, for a view, under others."""
+
+    def __init__(self, layout: Layout, view: Conditions | None = None) -> None:
+        self.layout, self._view = layout, view
+        self._recordings: dict[str, Recording] = {}
+
+    def __reduce__(self) -> tuple[type, tuple[Layout, Conditions | None]]:
+        return Dataset, (self.layout, self._view)
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.layout.recipe['name']}: {len(self):,} examples of {', '.join(self.classes)}>"
+
+    @cached_property
+    def design(self) -> Design:
+        return parse_design(self.layout.recipe)
+
+    @property
+    def classes(self) -> list[str]:
+        """Class names. A label's number is its place here."""
+        return list(self.layout.recipe["classes"])
+
+    @property
+    def sample_rate(self) -> float:
+        return self.design.window.sample_rate
+
+    @cached_property
+    def _table(self) -> pd.DataFrame:
+        if self._view:
+            return make_table(self.drawer)
+        return pd.read_parquet(self._folder("examples") / "examples.parquet")
+
+    @cached_property
+    def examples(self) -> pd.DataFrame:
+        """One row per example: label, split, snr_db, source, noise, group, and what was drawn."""
+        return self._table.drop(columns="example")
+
+    @cached_property
+    def targets(self) -> np.ndarray:
+        """Each row's label as a number."""
+        return pd.Index(self.classes).get_indexer(self._table["label"])
+
+    def rows_of(self, split: str) -> np.ndarray:
+        if split not in self.design.split:
+            raise InputError(no_such("split", split, self.design.split))
+        return np.flatnonzero(self._table["split"] == split)
+
+    @cached_property
+    def _texts(self) -> Any:
+        return self._table["example"].array
+
+    def example(self, row: int) -> Example:
+        return Example.from_text(self._texts[row])
+
+    @cached_property
+    def raw(self) -> Rows:
+        """Clean IQ, after the channel."""
+        return self._rows("raw", lambda row: self.renderer.raw(self.example(row)).iq)
+
+    @cached_property
+    def mixed(self) -> Rows:
+        """Signal plus noise, at unit power while the signal is on."""
+        return self._rows("mixed", self.render_mixed)
+
+    @cached_property
+    def features(self) -> dict[str, Rows]:
+        stages = [stage for stage in self.layout.stages if stage.startswith("features/")]
+        return {
+            stage.removeprefix("features/"): self._feature_rows(stage.removeprefix("features/")) for stage in stages
+        }
+
+    def parts(self, row: int) -> tuple[np.ndarray, np.ndarray]:
+        """A row's signal and noise. Their sum is `mixed[row]`, before the `receiver` impairments."""
+        return self.renderer.parts(self.example(row), self.raw[row])
+
+    def boxes(self, row: int) -> list[Box]:
+        """Where a row's bursts lie, in seconds and Hz."""
+        if not self._is_stored("raw"):
+            return list(self.renderer.raw(self.example(row)).boxes)
+        rows, edges = self._boxes
+        row = range(len(self))[row]
+        return [Box(*box) for box in edges[slice(*np.searchsorted(rows, [row, row + 1]))].tolist()]
+
+    @cached_property
+    def _boxes(self) -> tuple[np.ndarray, np.ndarray]:
+        table = pd.read_parquet(self._folder("raw") / "boxes.parquet")
+        return table["row"].to_numpy(), table[list(Box._fields)].to_numpy()
+
+    def view(self, name: str | None = None, **overrides: Any) -> "Dataset":
+        """The same rows under one of the recipe's `views`, or with another snr_db, noise, channel or receiver."""
+        if name is not None and name not in self.design.views:
+            raise InputError(no_such("view", name, self.design.views))
+        base = self.conditions if name is None else self.design.views[name]
+        return Dataset(self.layout, parse_view(overrides, (), base, self.design.window))
+
+    def torch(self, name: str, split: str | None = "train", fresh_noise: bool = False) -> "TorchRows":
+        """A torch dataset of (x, label number), where x is a feature, `mixed` or `raw`. `split=None` gives all rows."""
+        from rffactory.dataset.torch_rows import TorchRows
+
+        return TorchRows(self, name, split, fresh_noise=fresh_noise)
+
+    @property
+    def conditions(self) -> Conditions:
+        return self._view or self.design.conditions
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return Catalog.load(self.layout.stages.get("recordings"))
+
+    @cached_property
+    def drawer(self) -> Drawer:
+        deal = read_document(self._folder("examples") / "splits.json")
+        return Drawer(self.design, self.conditions, self.catalog, deal)
+
+    @cached_property
+    def renderer(self) -> Renderer:
+        if rendering_code(self.design) != self.layout.code:
+            raise InputError(f"These samples are not stored, and the code that renders them has changed. {_REBUILD}")
+        return Renderer(self.design, self.catalog, self._open_file)
+
+    def render_mixed(self, row: int) -> np.ndarray:
+        return self.renderer.mixed(self.example(row), self.raw[row])
+
+    def render_feature(self, feature: Feature, row: int) -> np.ndarray:
+        """Alone and on one thread, so that its bits don't depend on its neighbours or on the worker count."""
+        import torch
+
+        with one_thread():
+            return feature(torch.from_numpy(self.mixed[row][None]))[0].numpy()
+
+    def feature(self, name: str) -> Feature:
+        """The transform that makes a feature."""
+        if f"features/{name}" not in self.layout.stages:
+            raise InputError(no_such("feature", name, self.features))
+        made = self.layout.manifest(f"features/{name}")["feature"]
+        if made["code"] != code_fingerprint(FEATURES.module_name(made["kind"])):
+            raise InputError(f"The code of the feature {name!r} has changed since it was built. {_REBUILD}")
+        return Feature(made["kind"], validate(FEATURES[made["kind"]].Params, made["settings"]), self.design.window)
+
+    def _feature_rows(self, name: str) -> Rows:
+        opened: list[Feature] = []
+
+        def render(row: int) -> np.ndarray:
+            opened[:] = opened or [self.feature(name)]
+            return self.render_feature(opened[0], row)
+
+        return self._rows(f"features/{name}", render)
+
+    def _rows(self, stage: str, render: Callable[[int], np.ndarray]) -> Rows:
+        folder = self._folder(stage)
+        array = self.layout.manifest(stage)["array"]
+        stored = stored_rows(
+            folder / array["path"], tuple(array["shape"]), np.dtype(array["dtype"]), array["block_rows"]
+        )
+        return stored if self._is_stored(stage) else replace(stored, read=render)
+
+    def _is_stored(self, stage: str) -> bool:
+        same = not self._view or (stage == "raw" and self._view.channel == self.design.conditions.channel)
+        return same and (self._folder(stage) / "array.zarr").exists()
+
+    def _folder(self, stage: str) -> Path:
+        if stage not in self.layout.stages:
+            raise InputError(f"This build stopped before its `{stage}` stage. Build the recipe without --until.")
+        return self.layout.stages[stage]
+
+    def _open_file(self, identity: str) -> Recording:
+        if identity not in self._recordings:
+            known, entry = self.layout.files[identity], self.catalog.files[identity]
+            path = Path(known["path"])
+            if not path.is_file():
+                raise InputError(
+                    f"{path}: these samples are rendered from it, but it is gone. Restore it. Or: {_REBUILD}"
+                )
+            recording = open_stated(path, validate(Stated, known["stated"]))
+            content = entry.content if stamp(recording.path) == known["stamp"] else hash_file(recording.path)
+            if identify(recording, content) != identity:
+                raise InputError(f"{path}: these samples are rendered from it, but it has changed. {_REBUILD}")
+            self._recordings[identity] = recording
+        return self._recordings[identity]
+
+
+def open_dataset(folder: str | os.PathLike[str]) -> Dataset:
+    """Open the current build of `<data>/<recipe>`. The dataset stays on that build, whatever is published later."""
+    root = Path(folder).expanduser().absolute()
+    if not (root / "current" / "build.json").is_file():
+        raise InputError(f"{folder}: no finished build is here. Give <data>/<recipe>, after `rffactory run`.")
+    build = read_document(root / "current" / "build.json")
+    stages = {stage: root / "stages" / name for stage, name in build["stages"].items()}
+    return Dataset(Layout(build["recipe"], stages, build["files"], build["code"]))

@@ -1,0 +1,51 @@
+"""A row of the table: every choice that an example's samples follow from."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from numpy.random import Generator
+
+from rffactory.core.seeds import stream
+
+
+@dataclass
+class Drawn:
+    """One draw from a source."""
+
+    source: str
+    """A signal's kind, or a recording's path."""
+    parameters: dict[str, Any]
+    band: tuple[float, float]
+    """Where it lies in the example, in Hz."""
+    file: str | None = None
+    """A recording's identity."""
+    channel: list[dict[str, Any]] = field(default_factory=list)
+    gain_db: float = 0.0
+
+
+@dataclass
+class Example:
+    label: str
+    index: int
+    """Its place in its class."""
+    split: str
+    snr_db: float
+    components: list[Drawn]
+    noise: Drawn
+    receiver: list[dict[str, Any]]
+    slack_hz: tuple[float, float]
+    """How far all its components can move together, down and up, and still be what the recipe asks for."""
+
+    def stream(self, seed: int, *purpose: str | int) -> Generator:
+        return stream(seed, self.label, self.index, *purpose)
+
+    def to_text(self) -> str:
+        return json.dumps(self, default=vars, separators=(",", ":"))
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        data = json.loads(text)
+        return cls(
+            **data | {"components": [Drawn(**one) for one in data["components"]], "noise": Drawn(**data["noise"])}
+        )

@@ -1,0 +1,92 @@
+"""An example's samples, as a pure function of its row."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from rffactory.channel.base import impair
+from rffactory.core.clip import Clip
+from rffactory.core.errors import InputError
+from rffactory.dataset.catalog import Catalog
+from rffactory.dataset.example import Drawn, Example
+from rffactory.dsp.mix import at_power, mix_parts
+from rffactory.recipe.schema import Design
+from rffactory.recordings.cut import Cut, cut_clip
+from rffactory.recordings.recording import Recording
+from rffactory.signals.base import render
+
+
+@dataclass(frozen=True)
+class Renderer:
+    design: Design
+    catalog: Catalog
+    open_file: Callable[[str], Recording]
+    """From a recording's identity."""
+
+    def raw(self, example: Example) -> Clip:
+        """The sum of the components, each through its channel and scaled so that √k times it has an SNR of k."""
+        window, definition = self.design.window, self.design.snr_definition
+        whole_record = definition.over == "record"
+        iq, on = np.zeros(window.length, np.float32 if window.real else np.complex64), np.zeros(window.length, bool)
+        boxes = []
+        for number, drawn in enumerate(example.components):
+            clip = self._source(drawn, example.stream(self.design.seed, number, "samples"))
+            if drawn.channel:
+                clip = impair(clip, drawn.channel, example.stream(self.design.seed, number, "channel"))
+            clip = clip.with_iq(clip.iq.real) if window.real else clip
+            if not clip.iq.any():
+                raise InputError(f"classes.{example.label}: {drawn.source} gives only zeros with {drawn.parameters}.")
+            share = 1.0 if definition.per == "sum" else self._band_share([drawn])
+            iq += at_power(clip, share * 10 ** (drawn.gain_db / 10), whole_record=whole_record).iq
+            on |= clip.on
+            boxes += [piece for box in clip.boxes for piece in box.in_band(window.sample_rate, real=window.real)]
+        clip = Clip(iq, window.sample_rate, tuple(boxes), on)
+        if definition.per == "sum" and iq.any():
+            return at_power(clip, self.signal_power(example), whole_record=whole_record)
+        return clip
+
+    def signal_power(self, example: Example) -> float:
+        """The power that `raw` gives the components, summed."""
+        if self.design.snr_definition.per == "sum" and example.components:
+            return self._band_share(example.components)
+        return sum(self._band_share([drawn]) * 10 ** (drawn.gain_db / 10) for drawn in example.components)
+
+    def _band_share(self, components: list[Drawn]) -> float:
+        """The share of the noise that counts against these components. A bare carrier occupies 1/duration."""
+        window = self.design.window
+        if self.design.snr_definition.band == "sampled":
+            return 1.0
+        occupied, reached = 0.0, -np.inf
+        for drawn in sorted(components, key=lambda drawn: drawn.band[0]):
+            low, high = drawn.band
+            high = max(high, low + 1 / min(drawn.parameters.get("duration", np.inf), window.duration))
+            occupied, reached = occupied + max(high - max(low, reached), 0), max(high, reached)
+        return min(occupied / (window.band[1] - window.band[0]), 1.0)
+
+    def noise(self, drawn: Drawn, rng: Generator) -> np.ndarray:
+        iq = self._source(drawn, rng).iq
+        return iq.real if self.design.window.real else iq
+
+    def parts(self, example: Example, raw: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        noise = self.noise(example.noise, example.stream(self.design.seed, "noise"))
+        return mix_parts(raw, noise, snr_db=example.snr_db, signal_power=self.signal_power(example))
+
+    def mixed(self, example: Example, raw: np.ndarray) -> np.ndarray:
+        signal, noise = self.parts(example, raw)
+        return self.received(example, signal + noise)
+
+    def received(self, example: Example, iq: np.ndarray, *purpose: str | int) -> np.ndarray:
+        if not example.receiver:
+            return iq
+        clip = Clip(iq, self.design.window.sample_rate, (), np.ones(len(iq), bool))
+        return impair(clip, example.receiver, example.stream(self.design.seed, "receiver", *purpose)).iq
+
+    def _source(self, drawn: Drawn, rng: Generator) -> Clip:
+        if drawn.file is None:
+            return render(drawn.source, drawn.parameters, self.design.window, rng)
+        found, given = self.catalog.files[drawn.file].survey, drawn.parameters
+        bursts = [found.bursts[index] for index in given["bursts"]]
+        cut = Cut(given["start_sample"], given["within"], bursts, given["centre_hz"], given["shift_hz"], given["clean"])
+        return cut_clip(self.open_file(drawn.file), found, cut, self.design.window, rng)

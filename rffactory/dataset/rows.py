@@ -1,0 +1,64 @@
+"""Reading an array stage, whether it is stored or rendered."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rffactory.core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Rows:
+    """An array with one row per example. Index it with a number, a slice, a list of numbers or a mask."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype
+    read: Callable[[int], np.ndarray]
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, index: Any) -> np.ndarray:
+        if isinstance(index, int | np.integer):
+            return self.read(range(len(self))[index])
+        if isinstance(index, tuple):
+            rows = self[index[0]]
+            return rows[(*[slice(None)] * (rows.ndim - len(self.shape) + 1), *index[1:])]
+        picked = np.arange(len(self))[index].tolist()
+        out = np.empty((len(picked), *self.shape[1:]), self.dtype)
+        for place, row in enumerate(picked):
+            out[place] = self.read(row)
+        return out
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return map(self.read, range(len(self)))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self[:], dtype)
+
+
+def stored_rows(array: Path, shape: tuple[int, ...], dtype: np.dtype, block_rows: int) -> Rows:
+    """Read rows straight from a Zarr array's chunks, which are plain C-order arrays.
+
+    That is hundreds of times faster than Zarr for single rows, and Zarr would read a lost chunk as its fill value.
+    """
+    count = math.prod(shape[1:])
+    tail = "/0" * (len(shape) - 1)
+
+    def read(row: int) -> np.ndarray:
+        block, place = divmod(row, block_rows)
+        chunk, out = f"{array}/c/{block}{tail}", np.empty(count, dtype)
+        try:
+            with open(chunk, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as the read)
+                file.seek(place * out.nbytes)
+                if file.readinto(out.view(np.uint8).data) == out.nbytes:
+                    return out.reshape(shape[1:])
+        except FileNotFoundError:
+            pass
+        raise InputError(f"{chunk} is missing or cut short. Delete {array.parents[1]} and build the recipe again.")
+
+    return Rows(shape, dtype, read)

@@ -1,0 +1,145 @@
+"""Drawing the table of examples. Each choice has a stream of its own, so a view changes only what it overrides."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+from rffactory.core.distributions import Varying
+from rffactory.core.documents import write_document
+from rffactory.core.registry import IMPAIRMENTS
+from rffactory.core.seeds import stream
+from rffactory.dataset.catalog import Catalog
+from rffactory.dataset.example import Drawn, Example
+from rffactory.dataset.recorded import RecordedPool
+from rffactory.dataset.splits import Deal, apportion
+from rffactory.recipe.schema import Component, Conditions, Design, Recorded, Source
+from rffactory.signals.base import bandwidth_of, complete
+
+BACKGROUND = "background"
+Slack = tuple[float, float]
+
+
+class Drawer:
+    """Draws a design's examples under some conditions."""
+
+    def __init__(self, design: Design, conditions: Conditions, catalog: Catalog, deal: Deal) -> None:
+        self.design, self.conditions, self.catalog, self.deal = design, conditions, catalog, deal
+        self._pools: dict[tuple[Recorded, bool], RecordedPool] = {}
+        self._noise_ends = np.cumsum([noise.weight for noise in conditions.noise])
+
+    def examples(self) -> Iterator[Example]:
+        for label, spec in self.design.classes.items():
+            counts = apportion(spec.count, self.design.split)
+            for index, split in enumerate(split for split, count in counts.items() for _ in range(count)):
+                yield self._example(label, index, split)
+
+    def _example(self, label: str, index: int, split: str) -> Example:
+        identity = (self.design.seed, label, index)
+        parts = [
+            self._component(component, split, (*identity, number))
+            for number, component in enumerate(self.design.classes[label].components)
+        ]
+        slack = max((low for _, (low, _) in parts), default=0.0), min((high for _, (_, high) in parts), default=0.0)
+        noise = self.noise(split, stream(*identity, "noise source"))
+        receiver = _impairments(self.conditions.receiver, (*identity, "receiver settings"))
+        return Example(label, index, split, self._snr_db(index), [drawn for drawn, _ in parts], noise, receiver, slack)
+
+    def _snr_db(self, index: int) -> float:
+        """The same for every class. Listed levels come round in turn, so each split holds them evenly."""
+        snr = self.conditions.snr_db
+        if snr.shape != "choice":
+            return snr.draw(stream(self.design.seed, "snr", index))
+        return snr.values[_spread(len(snr.values))[index % len(snr.values)]]
+
+    def noise(self, split: str, rng: Generator) -> Drawn:
+        chosen = self.conditions.noise[np.searchsorted(self._noise_ends, rng.uniform(0, self._noise_ends[-1]))]
+        return self._source(chosen.source, split, rng, offset_hz=0.0, is_noise=True)[0]
+
+    def _component(self, component: Component, split: str, identity: tuple[str | int, ...]) -> tuple[Drawn, Slack]:
+        channel = _impairments(self.conditions.channel, (*identity, "channel settings"))
+        offset, down, up = 0.0, 0.0, 0.0
+        for step, drawn_step in zip(self.conditions.channel, channel, strict=True):
+            if name := IMPAIRMENTS[step.kind].Params.carrier:
+                value = drawn_step["parameters"][name]
+                low, high = step.parameters[name].slack(value)
+                offset, down, up = offset + value, down + low, up + high
+        rng = stream(*identity, "settings")
+        drawn, slack = self._source(component.source, split, rng, offset_hz=offset, is_noise=False)
+        drawn.channel, drawn.gain_db = channel, component.gain_db.draw(rng)
+        drawn.band = drawn.band[0] + offset, drawn.band[1] + offset
+        retuned = isinstance(component.source, Recorded) and component.source.retune
+        return drawn, slack if retuned else (slack[0] + down, slack[1] + up)
+
+    def _source(
+        self, source: Source, split: str, rng: Generator, *, offset_hz: float, is_noise: bool
+    ) -> tuple[Drawn, Slack]:
+        window = self.design.window
+        if isinstance(source, Recorded):
+            if (source, is_noise) not in self._pools:
+                self._pools[source, is_noise] = RecordedPool(source, self.catalog, self.deal, window, is_noise=is_noise)
+            return self._pools[source, is_noise].draw(split, rng, offset_hz=offset_hz)
+        values = complete(source.kind, source.draw(rng), window, rng)
+        carrier, half = values["frequency"], bandwidth_of(source.kind, values, window) / 2
+        slack = source.parameters["frequency"].slack(carrier) if "frequency" in source.parameters else (0.0, 0.0)
+        return Drawn(source.kind, values, (carrier - half, carrier + half)), slack
+
+
+def _impairments(steps: tuple[Varying, ...], identity: tuple[str | int, ...]) -> list[dict[str, Any]]:
+    return [{"kind": step.kind, "parameters": step.draw(stream(*identity, place))} for place, step in enumerate(steps)]
+
+
+@cache
+def _spread(count: int) -> list[int]:
+    """An order of `count` levels in which any few neighbours cover the whole range."""
+    return np.argsort(np.argsort((np.arange(count) * 0.6180339887 + 0.5) % 1)).tolist()
+
+
+def make_table(drawer: Drawer) -> pd.DataFrame:
+    """`example` holds each row whole, as JSON; the other columns repeat it for people and for queries."""
+    return pd.DataFrame(map(_columns, drawer.examples()))
+
+
+def write_table(drawer: Drawer, folder: Path) -> pd.DataFrame:
+    """Store the table, with the deal that views and fresh noise will draw from."""
+    table = make_table(drawer)
+    table.to_parquet(folder / "examples.parquet")
+    write_document(folder / "splits.json", drawer.deal)
+    return table
+
+
+def _columns(example: Example) -> dict[str, Any]:
+    files = [drawn.source for drawn in example.components or [example.noise] if drawn.file]
+    columns = {
+        "label": example.label,
+        "split": example.split,
+        "snr_db": float(example.snr_db),
+        "source": "+".join(drawn.source for drawn in example.components) or BACKGROUND,
+        "noise": example.noise.source,
+        "group": files[0] if files else f"{example.label}/{example.index}",
+        "example": example.to_text(),
+    }
+    for number, drawn in enumerate(example.components):
+        shown = (
+            {name: drawn.parameters[name] for name in ("start_sample", "shift_hz")} if drawn.file else drawn.parameters
+        )
+        own = (
+            shown | {"gain_db": drawn.gain_db, "low_hz": drawn.band[0], "high_hz": drawn.band[1]} | _flat(drawn.channel)
+        )
+        columns |= {f"{name}_{number + 1}" if number else name: value for name, value in own.items()}
+    if example.noise.file:
+        columns["noise_start_sample"] = example.noise.parameters["start_sample"]
+    return columns | _flat(example.receiver)
+
+
+def _flat(steps: list[dict[str, Any]]) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    for place, step in enumerate(steps):
+        repeats = sum(earlier["kind"] == step["kind"] for earlier in steps[:place])
+        prefix = f"{step['kind']}_{repeats + 1}" if repeats else step["kind"]
+        columns |= {f"{prefix}.{name}": value for name, value in step["parameters"].items()}
+    return columns

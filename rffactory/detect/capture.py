@@ -1,0 +1,132 @@
+"""A capture of any rate and length, as the windows that a model takes."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import fft
+
+from rffactory.core.errors import InputError
+from rffactory.core.seeds import stream
+from rffactory.core.settings import validate
+from rffactory.core.units import show
+from rffactory.detect.card import Card
+from rffactory.dsp.arrays import Samples, power
+from rffactory.dsp.bursts import survey
+from rffactory.dsp.floor import whitening_gain
+from rffactory.dsp.mix import white_noise
+from rffactory.dsp.resample import cut_band, fill_band
+from rffactory.recordings.recording import Recording, Stated, check_samples
+
+MAX_RATE_RATIO = 4096
+
+
+@dataclass(frozen=True)
+class Capture:
+    samples: Samples
+    sample_rate: float
+    real: bool
+
+
+def as_capture(iq: np.ndarray | Recording, sample_rate: float | str | None) -> Capture:
+    rate = validate(Stated, {"sample_rate": sample_rate}).sample_rate
+    if isinstance(iq, Recording):
+        return Capture(iq, rate or iq.sample_rate, iq.datatype.real)
+    if rate is None:
+        raise InputError("predict needs the samples' rate. Give sample_rate, such as sample_rate=250e3.")
+    samples = np.asarray(iq)
+    if samples.ndim != 1 or not samples.size or samples.dtype.kind not in "fc":
+        raise InputError(
+            f"predict takes one row of complex or real floats, but got {samples.dtype} of shape {samples.shape}. "
+            "Open a file with open_recording."
+        )
+    narrowed = np.ascontiguousarray(samples, np.complex64)
+    check_samples(narrowed, "the capture")
+    return Capture(narrowed, rate, not narrowed.imag.any())
+
+
+class Windows:
+    """Half-overlapping windows in time, each cut into tiles of the model's band if the capture is wider."""
+
+    def __init__(self, capture: Capture, card: Card) -> None:
+        self.capture, self.card = capture, card
+        ratio = capture.sample_rate / card.window.sample_rate
+        if not 1 / MAX_RATE_RATIO <= ratio <= MAX_RATE_RATIO:
+            raise InputError(
+                f"the capture's rate, {show(capture.sample_rate, 'S/s')}, is over {MAX_RATE_RATIO} times from the "
+                f"model's, {show(card.window.sample_rate, 'S/s')}. Check its unit."
+            )
+        self.size = card.window.length_at(capture.sample_rate)
+        self.survey = survey(capture.samples, window=self.size, zoom=ratio, real=capture.real)
+        spare = max(len(capture.samples) - self.size, 0)
+        self.starts = np.linspace(0, spare, math.ceil(2 * spare / self.size) + 1).astype(int)
+        self.centres = self._tile_centres()
+        """Each tile's centre in Hz, in rising order."""
+        self.floor_is_receiver = self._floor_is_receiver()
+        self._gain = self._whitening() if self.floor_is_receiver else None
+
+    def _tile_centres(self) -> np.ndarray:
+        window, rate = self.card.window, self.capture.sample_rate
+        width = window.band[1] - window.band[0]
+        # Overlap keeps a signal on a seam whole, but would show a model that reads the carrier a false one.
+        step = width if self.card.task.uses_carrier else width / 2
+        above = max(math.ceil((rate - window.sample_rate) / 2 / step - 1e-6), 0)
+        below = above + (round(width / step) if window.real else 0)
+        return np.arange(0 if self.capture.real else -below, above + 1) * step
+
+    def _floor_is_receiver(self) -> bool:
+        """It is if it was measured between bursts, or has lasted longer than any class stays on."""
+        if not self.card.flatten_floor or len(self.starts) == 1:
+            return False
+        longest = self.card.longest_burst_s
+        lasts = len(self.capture.samples) / self.capture.sample_rate
+        return self.survey.has_idle or (longest is not None and lasts > 2 * longest)
+
+    def _whitening(self) -> np.ndarray | None:
+        if (gain := whitening_gain(self.survey.floor)) is None:
+            return None
+        return np.interp(fft.fftfreq(self.size), fft.fftfreq(len(gain)), gain, period=1).astype(np.float32)
+
+    def notes(self) -> list[str]:
+        window, n_samples = self.card.window, len(self.capture.samples)
+        rates = f"{show(self.capture.sample_rate, 'S/s')} to the model's {show(window.sample_rate, 'S/s')}"
+        notes = []
+        if self.size > window.length:
+            notes.append(f"resampled from {rates}, in {len(self.centres)} tiles")
+        if self.size < window.length:
+            notes.append(f"resampled from {rates}, with noise in the band that it lacks")
+        if n_samples < self.size:
+            notes.append(f"padded with noise to the model's {show(window.duration, 's')}")
+        return notes
+
+    def __iter__(self) -> Iterator[tuple[np.ndarray, float]]:
+        """Each window's samples and mean power, by time and then by tile."""
+        length = self.card.window.length
+        for start in self.starts.tolist():
+            rng = stream("fill", start)
+            iq = self.capture.samples[start : start + self.size]
+            if self.floor_is_receiver:
+                iq = iq - np.complex64(self.survey.dc)
+            if missing := self.size - len(iq):
+                fill = white_noise(missing, rng) * np.float32(self.survey.noise_power**0.5)
+                iq = np.concatenate([fill[: missing // 2], iq, fill[missing // 2 :]])
+            if self.size == length and self._gain is None and self.capture.real == self.card.window.real:
+                yield self._finished(iq)
+                continue
+            spectrum = fft.fft(iq) if self._gain is None else fft.fft(iq) * self._gain
+            if self.capture.real and not self.card.window.real:
+                # The mirror image would be a second signal; the half that it leaves is filled like any missing band.
+                level = np.float32((self.size * self.survey.noise_power) ** 0.5)
+                spectrum[self.size // 2 :] = white_noise(self.size - self.size // 2, rng) * level
+            for centre in self.centres:
+                tile = cut_band(spectrum, length, centre_bin=round(centre / self.capture.sample_rate * self.size))
+                if self.size < length:
+                    tile += fill_band(self.size, length, noise_power=self.survey.noise_power, rng=rng)
+                yield self._finished(tile)
+
+    def _finished(self, iq: np.ndarray) -> tuple[np.ndarray, float]:
+        if self.card.window.real:
+            # Taking the real part alone would fold what lies below the tile into it.
+            iq = fft.irfft(fft.fft(iq)[: len(iq) // 2 + 1], len(iq))
+        return iq, float(power(iq).mean())

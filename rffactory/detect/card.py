@@ -1,0 +1,28 @@
+"""All that a model folder says of its model, beside the weights."""
+
+from typing import Any
+
+from rffactory.core.settings import Settings
+from rffactory.core.window import Window
+from rffactory.models.base import Task
+
+
+class Card(Settings):
+    kind: str
+    settings: dict[str, Any]
+    classes: list[str]
+    """In the order of the network's outputs. One output more than these stands for empty air."""
+    background: list[str]
+    window: Window
+    feature_kind: str
+    feature_settings: dict[str, Any]
+    task: Task
+    longest_burst_s: float | None
+    """The longest that any class stays on; `None` if one never stops."""
+    flatten_floor: bool
+    """Whether the classes are free of any receiver, so that a capture's spurs and coloured noise may be removed."""
+
+    @property
+    def empty_outputs(self) -> list[int]:
+        """The outputs that mean that no signal is there."""
+        return [*map(self.classes.index, self.background), *range(len(self.classes), self.task.outputs)]

@@ -1,0 +1,52 @@
+"""What lets one function serve a NumPy row in a build and a torch batch, on any device, in training."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Protocol
+
+import numpy as np
+
+Array = Any  # np.ndarray or torch.Tensor; naming the second would import torch
+
+
+class Samples(Protocol):
+    """An array, or a recording that is read when sliced."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: slice, /) -> np.ndarray: ...
+
+
+def like(other: Array, values: np.ndarray) -> Array:
+    """`values` in the library, and on the device, of `other`."""
+    if isinstance(other, np.ndarray):
+        return values
+    import torch
+
+    return torch.as_tensor(values, device=other.device)
+
+
+def power(iq: Array) -> Array:
+    """Instantaneous power of real or complex samples."""
+    return iq.real**2 + iq.imag**2 if "complex" in str(iq.dtype) else iq**2
+
+
+def read_padded(samples: Samples, start: int, stop: int, *, within: tuple[int, int]) -> np.ndarray:
+    """`samples[start:stop]`, with zeros wherever that lies outside `within`."""
+    out = np.zeros(stop - start, np.complex64)
+    first, last = max(start, within[0]), min(stop, within[1])
+    if first < last:
+        out[first - start : last - start] = samples[first:last]
+    return out
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Run torch on one thread, where the order of a sum, and so its last bit, is the same on every run."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

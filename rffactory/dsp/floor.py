@@ -1,0 +1,80 @@
+"""A receiver's noise floor, and which cells of a spectrogram stand above it.
+
+Cells are (frames, bins) in FFT order, scaled so that white noise of power P has a mean of P in each.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft, ndimage
+
+from rffactory.dsp.arrays import power
+
+SMOOTHING = (5, 3)  # frames and bins: about seven independent cells
+OVER_FLOOR = 6.0  # smoothed noise passes this about once in 10^9 cells
+UNDER_STRONGEST = 20.0  # 13 dB: anything weaker is a harmonic, a step in gain or somebody else
+MIN_IDLE_FRAMES = 16
+
+
+def cell_power(iq: np.ndarray, n_fft: int) -> np.ndarray:
+    """Half-overlapping Hann frames. Frame t starts at sample t·n_fft/2."""
+    window = np.hanning(n_fft + 1)[:-1].astype(np.float32)
+    window /= np.linalg.norm(window)
+    return power(fft.fft(sliding_window_view(iq, n_fft)[:: n_fft // 2] * window, overwrite_x=True))
+
+
+def smooth(cells: np.ndarray, size: tuple[int, int] = SMOOTHING) -> np.ndarray:
+    """A moving mean that wraps in frequency. Summed outright: a running sum would smear a loud burst's rounding."""
+    padded = np.pad(cells, [(size[0] // 2,) * 2, (0, 0)], mode="symmetric")
+    total = sum(padded[shift : shift + len(cells)] for shift in range(size[0]))
+    padded = np.pad(total, [(0, 0), (size[1] // 2,) * 2], mode="wrap")
+    return sum(padded[:, shift : shift + cells.shape[1]] for shift in range(size[1])) / np.float32(size[0] * size[1])
+
+
+def strong_level(levels: np.ndarray, energies: np.ndarray) -> float:
+    """The level above which a quarter of the energy lies: the main emitter's, whatever short clicks are louder."""
+    return float(np.quantile(levels, 0.75, weights=energies, method="inverted_cdf"))
+
+
+def hot_cells(cells: np.ndarray, floor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which cells belong to the strongest emitter, and each cell's smoothed power over the floor."""
+    level, base = smooth(cells), smooth(floor[None])
+    hot = level > OVER_FLOOR * base
+    level -= base
+    if hot.any():
+        found = level[hot]
+        found = found[:: len(found) // 100_000 + 1]
+        hot &= level > strong_level(found, found) / UNDER_STRONGEST
+    return hot, level
+
+
+def measure_floor(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Noise power in each bin, steady lines included, and which frames are idle (none, if too few to measure in)."""
+    least = np.float32(max(cells.mean() * 1e-7, 1e-36))
+    # First a bound that holds in a busy capture: a low quantile sees between pulses, and the quietest block finds
+    # a short lead-in. Both are scaled to give noise its mean or more.
+    bound = np.minimum(np.quantile(cells, 0.2, axis=0) / -np.log(0.8), 2.5 * _block_means(cells, 32).min(axis=0))
+    bound = _no_dips(bound, least)
+    busy = hot_cells(cells, bound)[0].any(axis=1)
+    idle = ~ndimage.maximum_filter1d(busy, 5)
+    if idle.sum() < MIN_IDLE_FRAMES:
+        return bound, np.zeros_like(idle)
+    return _no_dips(np.median(_block_means(cells[idle], 8), axis=0) / 0.95, least), idle
+
+
+def _block_means(cells: np.ndarray, size: int) -> np.ndarray:
+    size = min(size, len(cells))
+    return cells[: len(cells) // size * size].reshape(-1, size, cells.shape[1]).mean(axis=1)
+
+
+def _no_dips(floor: np.ndarray, least: np.float32) -> np.ndarray:
+    """A bin that reads low by chance would raise false alarms."""
+    return np.maximum(np.maximum(floor, ndimage.median_filter(floor, 9, mode="wrap")), least).astype(np.float32)
+
+
+def whitening_gain(floor: np.ndarray) -> np.ndarray | None:
+    """The amplitude gain per bin that flattens `floor` and sinks its spurs into it; `None` if it is flat already."""
+    trend = ndimage.uniform_filter1d(ndimage.median_filter(floor.astype(float), 15, mode="wrap"), 9, mode="wrap")
+    shape = np.where(floor > 2 * trend, floor, trend) / np.median(trend)
+    if shape.min() > 0.5 and shape.max() < 2:
+        return None
+    return (np.maximum(shape, 0.1) ** -0.5).astype(np.float32)

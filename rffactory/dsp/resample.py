@@ -1,0 +1,32 @@
+"""Changing the rate of a window. Done on its spectrum, so the band is flat right to the edge."""
+
+import numpy as np
+from numpy.random import Generator
+from scipy import fft
+
+from rffactory.dsp.mix import white_noise
+
+
+def cut_band(spectrum: np.ndarray, n_out: int, *, centre_bin: int = 0) -> np.ndarray:
+    """The `n_out` bins around `centre_bin` of an FFT, as that many samples spanning the same time.
+
+    A band wider than the input is zero outside it; see `fill_band`.
+    """
+    n_in = len(spectrum)
+    kept = min(n_in, n_out)
+    bins = np.arange(-(kept // 2), (kept + 1) // 2)
+    out = np.zeros(n_out, np.complex64)
+    out[bins] = spectrum[(bins + centre_bin) % n_in]
+    return fft.ifft(out) * np.float32(n_out / n_in)
+
+
+def fill_band(n_in: int, n_out: int, *, noise_power: float, rng: Generator) -> np.ndarray:
+    """Noise in the band that `cut_band` leaves empty, as dense as `noise_power` is over the input's band."""
+    out = np.zeros(n_out, np.complex64)
+    out[(n_in + 1) // 2 : n_out - n_in // 2] = white_noise(n_out - n_in, rng)
+    return fft.ifft(out) * np.float32(n_out * np.sqrt(noise_power / n_in))
+
+
+def resample(iq: np.ndarray, n_out: int) -> np.ndarray:
+    """The same stretch of time in `n_out` samples, about the same centre frequency."""
+    return iq if len(iq) == n_out else cut_band(fft.fft(iq), n_out)

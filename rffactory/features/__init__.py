@@ -1,0 +1,1 @@
+"""What models take in. Each file but `base` is one kind."""

@@ -1,0 +1,1 @@
+"""Networks: features in, scores out. Each file but `base` is one kind."""

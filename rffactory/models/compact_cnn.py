@@ -1,0 +1,87 @@
+"""A small convolutional network, for a spectrogram or for IQ, that trains in minutes on a laptop."""
+
+import torch
+from pydantic import Field
+from torch import nn
+
+from rffactory.models.base import NetworkParams, Task
+
+COLUMNS_LEFT = 32
+
+
+class Params(NetworkParams):
+    width: int = Field(16, ge=2, le=256, description="Channels in the first layer; the last has four times as many.")
+    fresh_noise: bool = Field(True, description=NetworkParams.model_fields["fresh_noise"].description)
+
+
+def build(params: Params, task: Task) -> nn.Module:
+    return CompactCnn(params.width, task)
+
+
+class CompactCnn(nn.Module):
+    """Local shapes in time and frequency, pooled over frequency; then rhythm, by dilated convolutions over time."""
+
+    def __init__(self, width: int, task: Task) -> None:
+        super().__init__()
+        rows, columns = task.axes.get("frequency", 1), task.axes["time"]
+        channels = task.axes.get("channel", 1)
+        self.input_shape = (channels, rows, columns)
+        layers: list[nn.Module] = []
+        for depth in range(12):
+            if depth >= 4 and rows <= 8 and columns <= COLUMNS_LEFT:
+                break
+            out = width * min(depth + 1, 4)
+            stride_time = 1 if columns <= COLUMNS_LEFT else 2 if self.input_shape[1] > 1 else 4
+            stride = (2 if rows > 4 else 1, stride_time)
+            kernel = (3 if rows > 1 else 1, 9 if self.input_shape[1] == 1 else 5 if depth == 0 else 3)
+            layers.append(_Layer(channels, out, kernel, stride, wraps=task.wraps))
+            channels, rows, columns = out, -(-rows // stride[0]), -(-columns // stride[1])
+            if depth == 0 and task.uses_carrier and rows > 1:
+                layers.append(_Position(channels, rows))
+        self.shapes = nn.Sequential(*layers).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.merge = _over_time(2 * channels, channels, dilation=1)
+        self.rhythm = nn.ModuleList(_over_time(channels, channels, dilation=dilation) for dilation in (2, 4))
+        self.head = nn.Linear(2 * channels, task.outputs)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        x = x.reshape(len(x), *self.input_shape).contiguous(memory_format=torch.channels_last)
+        x = self.merge(_pool(self.shapes(x), dim=2))
+        for layer in self.rhythm:
+            x = x + layer(x)
+        return self.head(_pool(x, dim=2))
+
+
+class _Layer(nn.Module):
+    def __init__(self, n_in: int, n_out: int, kernel: tuple[int, int], stride: tuple[int, int], *, wraps: bool) -> None:
+        super().__init__()
+        self.wraps = wraps and kernel[0] > 1
+        padding = (0 if self.wraps else kernel[0] // 2, kernel[1] // 2)
+        self.convolve = nn.Conv2d(n_in, n_out, kernel, stride, padding, bias=False)
+        self.norm = nn.BatchNorm2d(n_out)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        if self.wraps:
+            x = torch.cat([x[:, :, -1:], x, x[:, :, :1]], dim=2)
+        return self.norm(self.convolve(x)).relu_()
+
+
+class _Position(nn.Module):
+    """Gives each channel a gain that varies smoothly with frequency, so that the network can tell where it is."""
+
+    def __init__(self, channels: int, rows: int) -> None:
+        super().__init__()
+        waves = torch.arange(channels)[:, None] * torch.pi * (torch.arange(rows) + 0.5) / rows
+        self.gain = nn.Parameter(1 + 0.5 * torch.cos(waves)[:, :, None])
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return x * self.gain
+
+
+def _over_time(n_in: int, n_out: int, *, dilation: int) -> nn.Module:
+    convolve = nn.Conv1d(n_in, n_out, 3, padding=dilation, dilation=dilation, bias=False)
+    return nn.Sequential(convolve, nn.BatchNorm1d(n_out), nn.ReLU())
+
+
+def _pool(x: torch.Tensor, *, dim: int) -> torch.Tensor:
+    """The maximum finds a short or narrow signal; the mean measures a long or wide one."""
+    return torch.cat([x.amax(dim), x.mean(dim)], dim=1)

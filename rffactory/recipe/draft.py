@@ -1,0 +1,154 @@
+"""A recipe as plain data, with `extends` and `--set` applied, and where each key came from."""
+
+import copy
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rffactory.core.errors import InputError, Key, SettingError, dotted, no_such
+from rffactory.core.settings import as_mapping, fold
+from rffactory.recipe.yaml_text import MAX_BYTES, parse_yaml
+
+BUNDLED = Path(__file__).parents[1] / "pipelines" / "recipes"
+SUFFIXES = (".yaml", ".yml")
+_NAMED = ("classes", "features", "models", "views")
+_SELECTORS = ("kind", "simulate", "recordings", "components", "background")
+
+
+@dataclass
+class Draft:
+    file: Path
+    text: dict[str, Any]
+    origins: dict[Key, str]
+
+    @property
+    def folder(self) -> Path:
+        """What paths are relative to. A bundled recipe has none of its own, so those given to it start from here."""
+        return Path.cwd() if self.file.parent == BUNDLED else self.file.absolute().parent
+
+    def locate(self, error: SettingError) -> InputError:
+        key = tuple(fold(part) if isinstance(part, str) else part for part in error.key)
+        known = (self.origins[key[:size]] for size in range(len(key), 0, -1) if key[:size] in self.origins)
+        return InputError(f"{next(known, self.file)}: {error}")
+
+
+def recipe_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and path.name[0] != ".")
+
+
+def find_recipe(name: str, folder: Path = Path()) -> Path:
+    """A recipe file, or a bundled recipe by name."""
+    bundled = {path.stem: path for path in recipe_files(BUNDLED)}
+    path = folder / Path(name).expanduser()
+    if not os.path.isfile(path) and name in bundled:  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        return bundled[name]
+    for candidate in (path, *(Path(f"{path}{suffix}") for suffix in SUFFIXES)):
+        if os.path.isfile(candidate):  # noqa: PTH113
+            return candidate
+    raise InputError(f"{name}: no such recipe file, and {no_such('bundled recipe', name, bundled)}")
+
+
+def read_draft(file: Path, children: tuple[Path, ...] = ()) -> Draft:
+    try:
+        with file.open("rb") as stream:
+            data, lines = parse_yaml(stream.read(MAX_BYTES + 1), str(file))
+    except OSError as error:
+        raise InputError(f"{file}: cannot be read: {error.strerror}.") from None
+    draft = Draft(file, {}, {key: f"{file}:{line}" for key, line in lines.items()})
+    try:
+        if not isinstance(data, dict):
+            raise SettingError((), "a recipe is a list of `name: value` lines, with sample_rate, length and classes.")
+        draft.text = as_mapping(data, ())
+        if (parent := draft.text.pop("extends", None)) is not None:
+            _inherit(draft, str(parent), (*children, file.resolve()))
+    except SettingError as error:
+        raise draft.locate(error) from None
+    draft.text = {name: value for name, value in draft.text.items() if value is not None}
+    return draft
+
+
+def _inherit(draft: Draft, name: str, children: tuple[Path, ...]) -> None:
+    try:
+        file = find_recipe(name, draft.file.parent)
+    except InputError as error:
+        raise SettingError(("extends",), str(error)) from None
+    if file.resolve() in children:
+        raise SettingError(("extends",), f"{file} leads back to this recipe. Break the circle.")
+    parent = read_draft(file, children)
+    text = _rebased(parent.text, parent.folder, draft.folder)
+    text.pop("name", None)
+    for section, value in draft.text.items():
+        if section in _NAMED and value and isinstance(value, dict) and isinstance(text.get(section), dict):
+            merged = {entry: _overlay(text[section].get(entry), new, (section, entry)) for entry, new in value.items()}
+            value = {entry: new for entry, new in (text[section] | merged).items() if new is not None}
+        text[section] = value
+    draft.text, draft.origins = text, parent.origins | draft.origins
+
+
+def _overlay(old: object, new: object, key: Key) -> object:
+    """An entry keeps the settings that it inherits, unless it becomes another kind of thing."""
+    old = {"kind": old} if isinstance(old, str) else old
+    if not isinstance(old, dict) or not isinstance(new, dict):
+        return new
+    old, new = as_mapping(old, key), as_mapping(new, key)
+    if any(
+        name not in old or (name in ("kind", "simulate") and old[name] != new[name]) for name in new.keys() & _SELECTORS
+    ):
+        return new
+    return {name: value for name, value in (old | new).items() if value is not None}
+
+
+def _rebased(data: Any, old: Path, new: Path, *, is_path: bool = False) -> Any:
+    """`data` with its recordings' paths, which are relative to `old`, made relative to `new`."""
+    if isinstance(data, dict):
+        return {name: _rebased(value, old, new, is_path=fold(name) == "recordings") for name, value in data.items()}
+    if isinstance(data, list):
+        return [_rebased(item, old, new, is_path=is_path) for item in data]
+    if is_path and isinstance(data, str) and not data.startswith("~"):
+        return str(Path(os.path.relpath(old.resolve(), new.resolve()), data))
+    return data
+
+
+def apply_setting(draft: Draft, assignment: str) -> None:
+    """Apply `KEY=VALUE`: a dotted key, with numbers for places in lists, and a YAML value. `null` removes the key."""
+    origin = f"--set {assignment}"
+    path, equals, source = assignment.partition("=")
+    if not equals or not path.strip():
+        raise InputError(f"{origin}: write KEY=VALUE, such as models.best.epochs=5.")
+    parts = path.strip().replace("[", ".").replace("]", "").split(".")
+    value = parse_yaml(f"{fold(parts[-1]) if fold(parts[-1]).isidentifier() else 'value'}: {source}", origin)[0]
+    value = next(iter(value.values()))
+    key: Key = ()
+    parent: Any = draft.text
+    for part in parts:
+        place = _place(parent, part, key, origin)
+        key = (*key, fold(place) if isinstance(place, str) else place)
+        if len(key) == len(parts):
+            break
+        child = parent[place] if isinstance(parent, list) else parent.get(place)
+        if child is None:
+            child, draft.origins[key] = {}, origin
+        # A copy, since a YAML alias may share the original with another key.
+        parent[place] = {"kind": child} if isinstance(child, str) and len(key) == 2 else copy.copy(child)
+        parent = parent[place]
+    if value is not None:
+        parent[place] = value
+    elif isinstance(parent, list) or place in parent:
+        del parent[place]
+    else:
+        raise InputError(f"{origin}: nothing to remove: {no_such('key', place, parent)}")
+    draft.origins = {known: where for known, where in draft.origins.items() if known[: len(key)] != key}
+    draft.origins[key] = origin
+
+
+def _place(parent: object, part: str, key: Key, origin: str) -> Any:
+    if isinstance(parent, list):
+        if not part.isdecimal() or int(part) >= len(parent):
+            raise InputError(f"{origin}: {dotted(key)} is a list of {len(parent)}. Give a place in it, from 0.")
+        return int(part)
+    if not isinstance(parent, dict):
+        raise InputError(f"{origin}: {dotted(key)} is a single value, with no {part!r} in it. Set it whole.")
+    if part in parent:
+        return part
+    return next((name for name in parent if fold(name) == fold(part)), part if key else fold(part))

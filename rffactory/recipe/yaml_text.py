@@ -1,0 +1,77 @@
+"""YAML 1.2 as plain data, with the line that each key stands on."""
+
+from typing import Any
+
+from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from rffactory.core.errors import InputError, Key
+from rffactory.core.settings import fold
+
+MAX_BYTES = 1_000_000
+MAX_NODES = 100_000
+_TAG = "tag:yaml.org,2002:"
+_PLAIN_TAGS = {_TAG + name for name in ("str", "int", "float", "bool", "null", "map", "seq")}
+_ALWAYS_TEXT = ("name", "recordings", "extends", "features")  # a folder may be called 433.90, or 007
+
+
+def parse_yaml(source: bytes | str, origin: str) -> tuple[Any, dict[Key, int]]:
+    """The data, and a line for each key in folded case. Keys are always text."""
+    if len(source) > MAX_BYTES:
+        raise InputError(f"{origin}: over {MAX_BYTES:,} bytes, so this is no recipe.")
+    yaml = YAML(typ="safe", pure=True)
+    lines: dict[Key, int] = {}
+    try:
+        if (root := yaml.compose(source)) is None:
+            return None, lines
+        _walk(root, lines, origin)
+        return yaml.constructor.construct_document(root), lines
+    except MarkedYAMLError as error:
+        raise InputError(f"{origin}:{error.problem_mark.line + 1}: {_explain(error)}") from None
+    except RecursionError:
+        raise InputError(f"{origin}: nested too deeply to be a recipe.") from None
+    except (YAMLError, ValueError, KeyError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(f"{origin}: not valid YAML: {str(error).splitlines()[0]}. Save it as UTF-8 text.") from None
+
+
+def _explain(error: MarkedYAMLError) -> str:
+    problem = str(error.problem)
+    if "duplicate key" in problem:
+        return f"{problem.split(' with value')[0].removeprefix('found ')}. Keep one."
+    if "'\\t'" in problem:
+        return "a tab is used to indent. Use spaces."
+    if "alias" in f"{problem}{error.context}":
+        return "YAML reads a leading * as an alias. Put the value in quotes."
+    opened = f", {error.context} on line {error.context_mark.line + 1}" if error.context_mark else ""
+    return f"not valid YAML: {problem}{opened}. Check the indentation, colons, quotes and brackets."
+
+
+def _walk(root: Node, lines: dict[Key, int], origin: str) -> None:
+    pending: list[tuple[Node, Key]] = [(root, ())]
+    for _ in range(MAX_NODES):
+        if not pending:
+            return
+        node, key = pending.pop()
+        where = f"{origin}:{node.start_mark.line + 1}"
+        if len(key) > 32:
+            raise InputError(f"{where}: nested too deeply to be a recipe.")
+        lines.setdefault(key, node.start_mark.line + 1)
+        if isinstance(node, ScalarNode) and node.tag != _TAG + "null":
+            setting = next((part for part in reversed(key) if isinstance(part, str)), None)
+            if node.tag == _TAG + "timestamp" or setting in _ALWAYS_TEXT:
+                node.tag = _TAG + "str"
+        if node.tag not in _PLAIN_TAGS:
+            raise InputError(f"{where}: the tag {node.tag} has no meaning in a recipe. Remove it, or quote the value.")
+        if isinstance(node, SequenceNode):
+            pending += [(item, (*key, index)) for index, item in enumerate(node.value)]
+        elif isinstance(node, MappingNode):
+            for name, value in node.value:
+                if not isinstance(name, ScalarNode):
+                    raise InputError(f"{where}: a name is missing before a `{{` or `[`.")
+                if name.tag != _TAG + "merge":
+                    name.tag = _TAG + "str"
+                lines[(*key, fold(name.value))] = name.start_mark.line + 1
+                pending.append((value, (*key, fold(name.value))))
+    raise InputError(f"{origin}: over {MAX_NODES:,} values, once aliases are expanded. Make it smaller.")

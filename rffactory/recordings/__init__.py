@@ -1,0 +1,1 @@
+"""Captures on disk: finding, reading and indexing them."""

@@ -1,0 +1,1 @@
+"""Capture formats. Each file is one reader, with `SUFFIXES` and `read`."""

@@ -1,0 +1,1 @@
+"""The HTML report and the pictures of each stage."""

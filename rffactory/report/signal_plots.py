@@ -1,0 +1,112 @@
+"""Pictures of samples and features."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from rffactory.core.clip import Box
+from rffactory.dataset.catalog import Catalog
+from rffactory.dataset.dataset import Dataset
+from rffactory.dsp.floor import cell_power
+from rffactory.features.base import Feature
+from rffactory.recipe.schema import Design
+from rffactory.recordings.recording import Recording
+from rffactory.report.canvas import grid, picture, scaled, short
+
+MAX_PANELS = 24
+RANGE_DB = 45
+PANEL = (2.5, 1.9)
+
+
+def _spectrogram(
+    panel: Axes, iq: np.ndarray, sample_rate: float, boxes: Iterable[Box], *, real: bool, start_s: float = 0
+) -> tuple[str, str]:
+    """Draw `iq` with its boxes, and return the labels of the axes."""
+    n_fft = int(2 ** np.clip(np.log2(len(iq)) // 2, 3, 8))
+    cells = np.fft.fftshift(cell_power(iq.astype(np.complex64), n_fft), axes=1)
+    pooled = max(len(cells) // 256, 1)
+    cells = cells[: len(cells) // pooled * pooled].reshape(-1, pooled, n_fft).mean(axis=1)
+    decibels = 10 * np.log10(cells.T + cells.max() * 1e-9 + 1e-30)
+    lasts, edge = len(iq) / sample_rate, sample_rate / 2
+    times, time_label = scaled(start_s + np.array([0, lasts]), "Time", "s")
+    (top,), frequency_label = scaled(np.array([edge]), "Frequency", "Hz")
+    per_s, per_hz = np.ptp(times) / lasts, top / edge
+    low = max(decibels.max() - RANGE_DB, np.quantile(decibels, 0.1))
+    extent = (times[0], times[1], -top - top / n_fft, top - top / n_fft)
+    panel.imshow(decibels, origin="lower", aspect="auto", extent=extent, vmin=low, vmax=max(decibels.max(), low + 20))
+    for box in boxes:
+        size = (box.end_s - box.start_s) * per_s, (box.high_hz - box.low_hz) * per_hz
+        panel.add_patch(Rectangle((box.start_s * per_s, box.low_hz * per_hz), *size, fill=False, color="white", lw=0.7))
+    panel.set(xlim=times, ylim=(0 if real else -top, top))
+    return time_label, frequency_label
+
+
+def _label(figure: Figure, labels: tuple[str, str]) -> Figure:
+    figure.supxlabel(labels[0], size=9)
+    figure.supylabel(labels[1], size=9)
+    return figure
+
+
+def _one_per_class(dataset: Dataset, snr_quantile: float) -> list[tuple[int, str]]:
+    """A row of each class at about that quantile of the SNRs, with a title."""
+    table = dataset.examples
+    distance = (table["snr_db"] - table["snr_db"].quantile(snr_quantile)).abs()
+    rows = distance.groupby(table["label"], sort=False).idxmin()[:MAX_PANELS]
+    return [(row, f"{short(label)}, {table['snr_db'][row]:.3g} dB") for label, row in rows.items()]
+
+
+@picture
+def examples(dataset: Dataset, stage: str, *, snr_quantile: float = 0.8) -> Figure:
+    """An example of each class from `raw`, with its boxes, or from `mixed`."""
+    chosen = _one_per_class(dataset, snr_quantile)
+    figure, panels = grid(len(chosen), columns=3 if len(chosen) in (5, 6, 9) else 4, size=PANEL)
+    for panel, (row, title) in zip(panels, chosen, strict=True):
+        example = dataset.example(row)
+        clip = dataset.renderer.raw(example)
+        iq, boxes = (clip.iq, clip.boxes) if stage == "raw" else (dataset.renderer.mixed(example, clip.iq), ())
+        labels = _spectrogram(panel, iq, dataset.sample_rate, boxes, real=dataset.design.window.real)
+        panel.set_title(title.rpartition(",")[0] if stage == "raw" else title)
+    return _label(figure, labels)
+
+
+@picture
+def features(dataset: Dataset, feature: Feature) -> Figure:
+    """An example of each class, as the model sees it."""
+    chosen, axes = _one_per_class(dataset, 0.8), feature.axes
+    figure, panels = grid(len(chosen), columns=3 if len(chosen) in (5, 6, 9) else 4, size=PANEL)
+    for panel, (row, title) in zip(panels, chosen, strict=True):
+        x = dataset.render_feature(feature, row)
+        if "frequency" in axes:
+            times, time_label = scaled(axes["time"], "Time", "s")
+            frequencies, value_label = scaled(axes["frequency"], "Frequency", "Hz")
+            panel.pcolormesh(times, frequencies, x.reshape(-1, *x.shape[-2:])[0], shading="nearest")
+        else:
+            (times, time_label), value_label = scaled(axes["time"][:512], "Time", "s"), "Amplitude"
+            panel.plot(times, x[:, :512].T, marker="", lw=0.6)
+        panel.set_title(title)
+    return _label(figure, (time_label, value_label))
+
+
+@picture
+def recordings(design: Design, catalog: Catalog, opened: dict[str, Recording]) -> Figure:
+    """A file of each recorded source around its strongest burst, with the bursts that were found."""
+    sources = design.recorded()[:MAX_PANELS]
+    figure, panels = grid(len(sources), columns=3, size=(3.2, 2.2), share=False)
+    for panel, (label, source) in zip(panels, sources, strict=True):
+        identity, entry = next(iter((catalog.with_signal(source) if label else catalog.of(source)).items()))
+        bursts, rate = entry.survey.bursts if label else [], entry.sample_rate
+        start = max(max(bursts, key=lambda burst: burst.energy).start - 2**17, 0) if bursts else 0
+        iq = opened[identity][start : start + 2**19]
+        shown = [burst for burst in bursts if burst.start < start + len(iq) and burst.stop > start]
+        boxes = [piece for burst in shown for piece in burst.box(rate).in_band(rate)]
+        iq = np.pad(iq, (0, max(16 - len(iq), 0)))
+        labels = _spectrogram(panel, iq, rate, boxes, real=opened[identity].datatype.real, start_s=start / rate)
+        panel.set(
+            title=f"{short(label or 'noise')}: {short(entry.name.rpartition('/')[2], 18)}",
+            xlabel=labels[0],
+            ylabel=labels[1],
+        )
+    return figure

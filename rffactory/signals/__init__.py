@@ -1,0 +1,1 @@
+"""Simulated sources. Each file but `base` is one kind."""

@@ -1,0 +1,117 @@
+"""What all simulated signals share: a carrier, a phase, and a place in the window.
+
+A signal's file has `Params`, derived from `SignalParams`, and `generate`, which makes one burst at 0 Hz.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from pydantic import Field
+
+from rffactory.core.clip import Box, Clip
+from rffactory.core.registry import SIGNALS
+from rffactory.core.seeds import stream
+from rffactory.core.settings import Settings, blaming, validate
+from rffactory.core.units import Duration, Hertz, Seconds, show
+from rffactory.core.window import Window
+from rffactory.dsp.mix import at_power
+from rffactory.dsp.shift import shift_clip
+
+
+class SignalParams(Settings):
+    frequency: Hertz | None = Field(
+        None, description="Carrier, as an offset from the centre. Default: 0, or a quarter of the rate if real."
+    )
+    duration: Duration | None = Field(None, description="Length of a burst. Default: always on.")
+    period: Duration | None = Field(None, description="Time from one burst's start to the next. Default: one burst.")
+    start: Seconds | None = Field(None, description="Start of the first burst. Default: random, with the burst whole.")
+    phase: float | None = Field(None, description="Carrier phase in radians. Default: random.")
+
+    def occupied(self, sample_rate: float) -> float:
+        """The bandwidth in Hz, about the carrier."""
+        raise NotImplementedError
+
+
+def check_fits(params: SignalParams, window: Window) -> None:
+    """Raise `ValueError` if the signal would alias, or miss the window."""
+    bandwidth = params.occupied(window.sample_rate)
+    carrier = _default_carrier(bandwidth, window) if params.frequency is None else params.frequency
+    if abs(carrier) + bandwidth / 2 > window.sample_rate / 2:
+        raise ValueError(
+            f"the signal spans {show(carrier - bandwidth / 2, 'Hz')} to {show(carrier + bandwidth / 2, 'Hz')}, but "
+            f"the sample rate holds only ±{show(window.sample_rate / 2, 'Hz')} about the centre. "
+            "Narrow it, bring its `frequency` (an offset from the centre) nearer to 0, or raise `sample_rate`"
+        )
+    if params.start is not None and round(params.start * window.sample_rate) >= window.length:
+        raise ValueError(f"`start` is past the end of an example, which lasts {show(window.duration, 's')}")
+    if params.duration is not None and params.duration * window.sample_rate < 1:
+        raise ValueError(f"`duration` is under one sample, {show(1 / window.sample_rate, 's')}. Lengthen it")
+    if params.period is not None and (params.duration is None or params.duration > params.period):
+        raise ValueError("`period` needs a `duration` that is no longer than it")
+
+
+def _default_carrier(bandwidth: float, window: Window) -> float:
+    """The middle of the band, which for a real signal runs from 0 Hz up. One too wide for that stays at 0 Hz."""
+    return window.sample_rate / 4 if window.real and bandwidth <= window.sample_rate / 2 else 0.0
+
+
+def bandwidth_of(kind: str, values: dict[str, Any], window: Window) -> float:
+    return SIGNALS[kind].Params.model_construct(**values).occupied(window.sample_rate)
+
+
+def complete(kind: str, values: dict[str, Any], window: Window, rng: Generator) -> dict[str, Any]:
+    """Drawn parameters, with the carrier, start and phase drawn too where the recipe leaves them open."""
+    room = min(window.duration, values.get("period", math.inf)) - values.get("duration", math.inf)
+    start = math.floor(rng.uniform(0, max(room, 0)) * window.sample_rate) / window.sample_rate
+    carrier = _default_carrier(bandwidth_of(kind, values, window), window) if window.real else 0.0
+    return {"frequency": carrier, "start": start, "phase": rng.uniform(0, 2 * np.pi), **values}
+
+
+def render(kind: str, values: dict[str, Any], window: Window, rng: Generator) -> Clip:
+    """One window of the signal, from `complete` parameters."""
+    module, rate = SIGNALS[kind], window.sample_rate
+    params = module.Params.model_construct(**values)
+    longest = window.length if params.duration is None else round(params.duration * rate)
+    iq, on = np.zeros(window.length, np.complex64), np.zeros(window.length, bool)
+    boxes: list[Box] = []
+    for start_s in np.arange(params.start, window.duration, params.period or 2 * window.duration):
+        first = round(start_s * rate)
+        if n_samples := min(longest, window.length - first):
+            burst = module.generate(params, n_samples=n_samples, sample_rate=rate, rng=rng)
+            iq[first : first + n_samples], on[first : first + n_samples] = burst.iq, burst.on
+            boxes += [box.moved(by_s=first / rate) for box in burst.boxes]
+    clip = Clip(iq, rate, tuple(map(_at_least_resolution, boxes)), on)
+    return shift_clip(clip, params.frequency, phase=params.phase)
+
+
+def _at_least_resolution(box: Box) -> Box:
+    """Keying a carrier on for a time T spreads it: ±4/T holds 97% of the energy."""
+    missing = max(0.0, 8 / (box.end_s - box.start_s) - (box.high_hz - box.low_hz))
+    return box._replace(low_hz=box.low_hz - missing / 2, high_hz=box.high_hz + missing / 2)
+
+
+def symbol_indices(n_samples: int, symbols_per_sample: float) -> np.ndarray:
+    """Which symbol each sample lies in."""
+    return (np.arange(n_samples) * symbols_per_sample + 1e-9).astype(np.intp)
+
+
+def from_phase(cycles: np.ndarray) -> np.ndarray:
+    """exp(2πj·cycles). Whole turns are dropped in float64, after which float32 is exact enough, and much faster."""
+    radians = ((cycles - np.rint(cycles)) * (2 * np.pi)).astype(np.float32)
+    iq = np.empty(len(radians), np.complex64)
+    iq.real, iq.imag = np.cos(radians), np.sin(radians)
+    return iq
+
+
+def simulate(kind: str, *, sample_rate: float | str, length: int, seed: int = 0, **parameters: Any) -> np.ndarray:
+    """`length` complex64 samples of a signal, at unit power while it is on. The parameters are a recipe's."""
+    window = validate(Window, {"sample_rate": sample_rate, "length": length})
+    kind = SIGNALS.find(kind)
+    params = validate(SIGNALS[kind].Params, parameters, (kind,))
+    with blaming((kind,)):
+        check_fits(params, window)
+    rng = stream(int(seed), "simulate")
+    clip = render(kind, complete(kind, params.model_dump(exclude_none=True), window, rng), window, rng)
+    return at_power(clip, 1.0).iq
