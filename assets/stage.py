@@ -96,10 +96,7 @@ def _result(build: Build, key: str, *, cached: bool) -> dg.MaterializeResult:
         },
         check_results=[
             dg.AssetCheckResult(
-                check_name=check["name"],
-                passed=check["status"] == "passed",
-                severity=dg.AssetCheckSeverity.ERROR if check["status"] == "failed" else dg.AssetCheckSeverity.WARN,
-                description=check["detail"],
+                check_name=check["name"], passed=check["status"] == "passed", description=check["detail"]
             )
             for check in manifest.get("checks", [])
         ],

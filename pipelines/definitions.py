@@ -10,7 +10,7 @@ from rffactory.assets.report import write_report
 from rffactory.assets.stage import dagster_name, stage_asset
 from rffactory.build.stages import stages_of
 from rffactory.core.errors import InputError
-from rffactory.evaluation.checks import CHECKS
+from rffactory.evaluation.checks import checks_of
 from rffactory.recipe.schema import Recipe
 from rffactory.resources.accelerator import Accelerator
 from rffactory.resources.compute import Compute
@@ -28,7 +28,7 @@ _WRITERS = {
 
 
 def recipe_assets(recipe: Recipe) -> list[dg.AssetsDefinition]:
-    checks = {"examples": [check.__name__ for check in CHECKS]}
+    checks = {"examples": [check.__name__ for check in checks_of(recipe.design)]}
     return [
         stage_asset(recipe, stage, _WRITERS[key.partition("/")[0]], checks.get(key, []))
         for key, stage in stages_of(recipe).items()
@@ -36,7 +36,7 @@ def recipe_assets(recipe: Recipe) -> list[dg.AssetsDefinition]:
 
 
 def resources(*, data: str = "", workers: int = 0) -> dict[str, object]:
-    return {"store": Store(root=data), "compute": Compute(workers=workers), "accelerator": Accelerator()}
+    return {"store": Store(root=data), "compute": Compute(workers=workers), "accelerator": Accelerator(device="")}
 
 
 def recipe_definitions(recipe: Recipe) -> dg.Definitions:

@@ -30,7 +30,7 @@ classes:
 examples_per_class: 800
 channel:
   - {kind: frequency_offset, offset: {uniform: [-5 kHz, 5 kHz]}}
-snr_db: {from: -18, to: 12, step: 2}
+snr_db: {from: -14, to: 16, step: 2}
 features:
   spec: {kind: spectrogram}
 models:

@@ -103,7 +103,7 @@ class Build:
             needed += max(self.stages[key].bytes - (sum(_sizes(self.folder(key)).values()) if known else 0), 0)
         if needed > (free := free_bytes(self.root)):
             raise InputError(
-                f"{self.recipe.name} needs {show(needed, 'B')} more, but {self.root.parent} has {show(free, 'B')} free. "
+                f"{self.recipe.name} needs {show(needed, 'B')} more, and {self.root.parent} has {show(free, 'B')}. "
                 "Make room, choose another folder with --data, or add `keep: false` to render samples as they are read."
             )
 
@@ -111,9 +111,7 @@ class Build:
         """The stage's folder, with whatever an interrupted attempt left in it."""
         if missing := [name for name in self.stages[key].inputs if not self.is_sound(name)]:
             name = self.recipe.name
-            raise InputError(
-                f"{name}/{missing[0]} is not built for these settings. Select '*{name}/{key}' to build both."
-            )
+            raise InputError(f"{name}/{missing[0]} is not built for these settings. Select '*{name}/{key}'.")
         folder = self.folder(key)
         if (folder / MANIFEST).exists():  # it was whole once, and has been damaged
             shutil.rmtree(folder)

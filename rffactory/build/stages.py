@@ -53,7 +53,7 @@ def stages_of(recipe: Recipe) -> dict[str, Stage]:
         code = code_fingerprint("rffactory.training.fit", MODELS.module_name(model.kind))
         stages.append(Stage(f"models/{name}", (f"features/{model.features}",), fingerprint(model, code)))
     read = {key for stage in stages for key in stage.inputs}
-    code = code_fingerprint("rffactory.report.page"), rendering_code(design, *design.views.values())
+    code = code_fingerprint("rffactory.report.page") + rendering_code(design, *design.views.values())
     stages.append(Stage("report", tuple(s.key for s in stages if s.key not in read), fingerprint(recipe.text, code)))
     return {stage.key: stage for stage in stages}
 

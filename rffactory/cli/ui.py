@@ -42,4 +42,4 @@ def serve(recipes: Path | None, *, data: Path, port: int) -> None:
         "--log-level",
         "warning",
     ]
-    os.execv(sys.executable, [sys.executable, "-m", *command])
+    os.execv(sys.executable, [sys.executable, "-W", "ignore:Function `dev_command`", "-m", *command])

@@ -1,9 +1,10 @@
 """Rows rendered anew for training: another noise, SNR and carrier each time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
+from numpy.random import Generator
 
 from rffactory.dataset.dataset import Dataset
 from rffactory.dsp.mix import mix_parts
@@ -16,6 +17,7 @@ def fresh_mixed(
     draws: Sequence[int],
     *,
     silent: np.ndarray | None = None,
+    alter_noise: Callable[[np.ndarray, Generator], np.ndarray] | None = None,
     device: torch.device | None = None,
 ) -> torch.Tensor:
     """(rows, length) samples. Each pair of a row and a draw gives its own; `silent` rows get their noise alone."""
@@ -26,7 +28,8 @@ def fresh_mixed(
         rng = example.stream(design.seed, "fresh", int(draw))
         shifts.append(rng.uniform(*example.slack_hz))
         snrs.append(dataset.conditions.snr_db.draw(rng))
-        noises.append(renderer.noise(dataset.drawer.noise(example.split, rng), rng))
+        heard = renderer.noise(dataset.drawer.noise(example.split, rng), rng)
+        noises.append(alter_noise(heard, rng) if alter_noise else heard)
     raw, powers = dataset.raw[list(rows)], np.array([renderer.signal_power(example) for example in examples])
     if silent is not None:
         raw[silent], powers[silent] = 0, 0

@@ -32,8 +32,7 @@ class Layout:
 def rendering_code(design: Design, *others: Conditions) -> str:
     """A fingerprint of the code that a design's samples depend on, under its own conditions and any `others`."""
     views = (design.conditions, *others)
-    sources = [component.source for spec in design.classes.values() for component in spec.components]
-    sources += [noise.source for view in views for noise in view.noise]
+    sources = design.signals() + [noise.source for view in views for noise in view.noise]
     modules = [SIGNALS.module_name(source.kind) for source in sources if not isinstance(source, Recorded)]
     modules += [IMPAIRMENTS.module_name(step.kind) for view in views for step in view.channel + view.receiver]
     return code_fingerprint("rffactory.dataset.render", "rffactory.dataset.table", *modules)

@@ -88,11 +88,13 @@ class RecordedPool:
         anchor = max(
             (bursts[i] for i in present if starts[i] <= piece[0] and piece[1] <= stops[i]), key=lambda b: b.level
         )
-        low, high, kept = anchor.low, anchor.high, []
+        low, high = anchor.low, anchor.high
+        kept = []
         for index in sorted(present, key=lambda index: abs(bursts[index].centre - anchor.centre)):
             wider = min(low, bursts[index].low), max(high, bursts[index].high)
             if rate <= width or wider == (low, high) or (wider[1] - wider[0]) * rate <= width:
-                (low, high), kept = wider, [*kept, index]
+                low, high = wider
+                kept.append(index)
         return sorted(kept), low * rate, high * rate
 
     def _tune(

@@ -22,7 +22,7 @@ def predict_capture(capture: Capture, card: Card, logits_of: Callable[[np.ndarra
     grid = _Grid(windows, *_score(windows, logits_of))
     heard = grid.heard()
     if heard.any():
-        scores = grid.pooled(heard * grid.strength)
+        scores = grid.pooled(heard * grid.strength**2)
         label, confidence = grid.name(scores)
     else:
         scores = grid.pooled(np.ones(heard.shape))
@@ -52,7 +52,7 @@ class _Grid:
         self.scores = softmax(logits[..., : len(self.card.classes)], axis=-1)
         self.empty = softmax(logits, axis=-1)[..., self.card.empty_outputs].sum(axis=-1)
         # A window counts by its power over the quietest one's, so one that holds a whole burst outweighs a sliver.
-        self.strength = np.maximum(powers - 0.95 * powers.min(), np.finfo(float).tiny)
+        self.strength = powers - 0.95 * powers.min()
         survey, rate = windows.survey, windows.capture.sample_rate
         spur = survey.steady and windows.floor_is_receiver
         self.bursts = [] if spur else [(burst.box(rate), self._cover(burst.box(rate))) for burst in survey.bursts]

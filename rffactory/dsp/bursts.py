@@ -13,7 +13,8 @@ from rffactory.dsp.floor import UNDER_STRONGEST, cell_power, hot_cells, measure_
 CHUNK = 2**20
 FLOOR_PIECES, FLOOR_PIECE = 64, 2**15
 JOIN_FRAMES = 16
-SKIRT = 1e-3  # a burst's band runs on to 30 dB under its peak
+SKIRT = 1e-3  # a burst's band runs on to 30 dB under its peak,
+TAIL = 0.002  # or until this share of its power is left on that side
 PROMINENT = 10.0
 LINE_BINS = 5
 
@@ -99,16 +100,17 @@ def survey(samples: Samples, *, window: int, zoom: float = 1.0, real: bool = Fal
     floor, idle = measure_floor(np.concatenate([_cells(piece, dc, n_fft) for piece in pieces]))
 
     join = int(np.clip(window // (2 * n_fft), 1, JOIN_FRAMES))
+    reach = round(n_fft / 16 / max(zoom, 1))
     bursts: list[Burst] = []
     live: list[tuple[int, int]] = []
     for first in range(0, n_samples, CHUNK):
         iq = samples[first : min(first + CHUNK + n_fft // 2, n_samples)]
         _extend_live(live, iq, first, n_fft)
         if len(iq) >= 4 * n_fft:
-            found = _find(_cells(iq, dc, n_fft), floor, join=join, real=real)
+            found = _find(_cells(iq, dc, n_fft), floor, join=join, reach=reach, real=real)
             bursts += [burst._replace(start=burst.start + first, stop=burst.stop + first) for burst in found]
     bursts = _merged(_main_emitter(bursts), gap=(join - 2) * n_fft // 2)
-    always = _steady_signal(floor, n_samples, real=real)
+    always = _steady_signal(floor, n_samples, reach=reach, real=real)
     if always and _are_its_ripples(bursts, always, floor):
         return Survey(dc, floor, [always._replace(start=a, stop=b) for a, b in live], True, False, live)
     return Survey(dc, floor, bursts, False, bool(bursts) and bool(idle.any()), live)
@@ -135,7 +137,7 @@ def _extend_live(live: list[tuple[int, int]], iq: np.ndarray, first: int, size: 
         live.append((live.pop()[0] if live and live[-1][1] >= start else start, stop))
 
 
-def _find(cells: np.ndarray, floor: np.ndarray, *, join: int, real: bool) -> list[Burst]:
+def _find(cells: np.ndarray, floor: np.ndarray, *, join: int, reach: int, real: bool) -> list[Burst]:
     """The bursts in one chunk. Pulses under `join` frames apart, at one frequency, are one burst."""
     hot, level = hot_cells(cells, floor)
     n_fft = len(floor)
@@ -155,27 +157,31 @@ def _find(cells: np.ndarray, floor: np.ndarray, *, join: int, real: bool) -> lis
         own = labels[frames, bins] == label
         keyed = own.any(axis=1)
         spectrum = cells[frames][keyed].mean(axis=0) - floor
-        low, high, core = _band(spectrum, floor, seam + bins.start, seam + bins.stop, real=real)
+        low, high, core = _band(spectrum, floor, seam + bins.start, seam + bins.stop, reach=reach, real=real)
         levels = level[frames, bins][own]
         start, stop = frames.start * n_fft // 2, (frames.stop + 1) * n_fft // 2
         bursts.append(Burst(start, stop, low, high, core, float(levels.max()), float(levels.sum()) / 2))
     return bursts
 
 
-def _band(spectrum: np.ndarray, floor: np.ndarray, first: int, last: int, *, real: bool) -> tuple[float, float, float]:
+def _band(
+    spectrum: np.ndarray, floor: np.ndarray, first: int, last: int, *, reach: int, real: bool
+) -> tuple[float, float, float]:
     """Widen bins `first:last` of a burst's `spectrum` down its skirts. Returns its edges and its core width."""
-    n_fft = len(floor)
+    n_fft, hot = len(floor), (first, last)
     spread = smooth(spectrum[None], (1, 5))[0]
     peak = spread.take(range(first, last), mode="wrap").max()
     above = spread > np.maximum(peak * SKIRT, floor)
     if real:
         above[n_fft // 2 :] = False
-    # A clipping receiver splatters over the whole band, so a skirt is not followed far.
-    for _ in range(min(max(last - first, n_fft // 16), (n_fft - last + first) // 2)):
+    # A clipping receiver splatters over the whole band, so a skirt is followed for its own width or `reach` bins.
+    for _ in range(min(max(last - first, reach), (n_fft - last + first) // 2)):
         first -= bool(above[(first - 1) % n_fft])
         last += bool(above[last % n_fft])
     share = np.cumsum(np.maximum(spectrum.take(range(first, last), mode="wrap"), 0))
     core = np.ptp(np.searchsorted(share, [0.05 * share[-1], 0.95 * share[-1]])) + 1
+    low, high = np.searchsorted(share, [TAIL * share[-1], (1 - TAIL) * share[-1]]).tolist()
+    first, last = min(first + low, hot[0]), max(first + high + 1, hot[1])
     return *_edges((first - 0.5) / n_fft, (last - first) / n_fft), float(core / n_fft)
 
 
@@ -206,7 +212,7 @@ def _merged(bursts: list[Burst], *, gap: int) -> list[Burst]:
     return sorted(done + running)
 
 
-def _steady_signal(floor: np.ndarray, n_samples: int, *, real: bool) -> Burst | None:
+def _steady_signal(floor: np.ndarray, n_samples: int, *, reach: int, real: bool) -> Burst | None:
     """What stands out of the floor's own spectrum: a signal that is always on, or a spur."""
     n_fft, flat = len(floor), _flat_level(floor)
     spectrum = floor - flat
@@ -220,7 +226,7 @@ def _steady_signal(floor: np.ndarray, n_samples: int, *, real: bool) -> Burst | 
     # The shortest arc of the band that holds every strong bin lies opposite the widest gap between them.
     gaps = np.diff(strong, append=strong[0] + n_fft)
     first = int(strong[(gaps.argmax() + 1) % len(strong)])
-    band = _band(spectrum, np.full(n_fft, flat), first, first + n_fft - int(gaps.max()) + 1, real=real)
+    band = _band(spectrum, np.full(n_fft, flat), first, first + n_fft - int(gaps.max()) + 1, reach=reach, real=real)
     return Burst(0, n_samples, *band, float(spectrum.max()), float(np.maximum(spectrum, 0).mean()) * n_samples)
 
 

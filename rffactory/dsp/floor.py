@@ -27,7 +27,8 @@ def smooth(cells: np.ndarray, size: tuple[int, int] = SMOOTHING) -> np.ndarray:
     padded = np.pad(cells, [(size[0] // 2,) * 2, (0, 0)], mode="symmetric")
     total = sum(padded[shift : shift + len(cells)] for shift in range(size[0]))
     padded = np.pad(total, [(0, 0), (size[1] // 2,) * 2], mode="wrap")
-    return sum(padded[:, shift : shift + cells.shape[1]] for shift in range(size[1])) / np.float32(size[0] * size[1])
+    total = sum(padded[:, shift : shift + cells.shape[1]] for shift in range(size[1]))
+    return np.divide(total, np.float32(size[0] * size[1]))
 
 
 def strong_level(levels: np.ndarray, energies: np.ndarray) -> float:

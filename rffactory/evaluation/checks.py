@@ -5,12 +5,13 @@ from itertools import combinations
 from typing import NamedTuple
 
 from rffactory.dataset.dataset import Dataset
+from rffactory.recipe.schema import Design
 
 
 class Check(NamedTuple):
     name: str
     status: str
-    """`passed`, `failed`, or `skipped` when there was nothing to check."""
+    """`passed` or `failed`."""
     detail: str
 
 
@@ -24,8 +25,6 @@ def classes_in_every_split(dataset: Dataset) -> tuple[str, str]:
 
 def no_sample_in_two_splits(dataset: Dataset) -> tuple[str, str]:
     """Measured from the windows that the rows will read, and not from the deal that should keep them apart."""
-    if not dataset.catalog.files:
-        return "skipped", "The recipe has no recordings."
     reads: dict[str, dict[str, tuple[float, float]]] = {}
     names = {}
     for example in map(dataset.example, range(len(dataset))):
@@ -48,8 +47,10 @@ def no_sample_in_two_splits(dataset: Dataset) -> tuple[str, str]:
     return "passed", detail
 
 
-CHECKS: tuple[Callable[[Dataset], tuple[str, str]], ...] = (classes_in_every_split, no_sample_in_two_splits)
+def checks_of(design: Design) -> list[Callable[[Dataset], tuple[str, str]]]:
+    """The checks that have something to check."""
+    return [classes_in_every_split, *([no_sample_in_two_splits] if design.recorded() else [])]
 
 
 def run_checks(dataset: Dataset) -> list[Check]:
-    return [Check(check.__name__, *check(dataset)) for check in CHECKS]
+    return [Check(check.__name__, *check(dataset)) for check in checks_of(dataset.design)]

@@ -19,6 +19,11 @@ class NetworkParams(Settings):
         description="Render each training row anew when it is used, with a new noise, SNR and carrier. "
         "Without a background class, this also teaches the model empty air.",
     )
+    vary_receiver: bool | None = Field(
+        None,
+        description="Give half of the fresh noise a random receiver's passband, spurs and gain steps. "
+        "Default: if a class is cut from recordings.",
+    )
 
 
 class Task(Settings):

@@ -3,6 +3,7 @@
 import copy
 import os
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -128,6 +129,10 @@ def apply_setting(draft: Draft, assignment: str) -> None:
             break
         child = parent[place] if isinstance(parent, list) else parent.get(place)
         if child is None:
+            if len(key) == 2 and key[0] in _NAMED and (near := get_close_matches(part, parent, 1, 0.7)):
+                raise InputError(
+                    f"{origin}: {key[0]} has no {part!r}. Did you mean {near[0]!r}? To add it, set it whole."
+                )
             child, draft.origins[key] = {}, origin
         # A copy, since a YAML alias may share the original with another key.
         parent[place] = {"kind": child} if isinstance(child, str) and len(key) == 2 else copy.copy(child)

@@ -89,6 +89,10 @@ class Design:
     def background(self) -> list[str]:
         return [name for name, spec in self.classes.items() if not spec.components]
 
+    def signals(self) -> list[Source]:
+        """The sources of every class."""
+        return [component.source for spec in self.classes.values() for component in spec.components]
+
     def recorded(self) -> list[tuple[str | None, Recorded]]:
         """Every recorded source with its class, or with `None` if it is noise."""
         sources: list[tuple[str | None, Source]] = [

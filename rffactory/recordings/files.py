@@ -2,6 +2,7 @@
 
 import glob
 import os
+from difflib import get_close_matches
 from pathlib import Path
 
 from rffactory.core.errors import InputError, no_such
@@ -75,4 +76,4 @@ def _visible_files(folder: Path) -> list[Path]:
 
 def _few_names(beside: Path) -> list[str]:
     names = [path.name for path in beside.parent.iterdir() if not path.name.startswith(".")]
-    return sorted(names, key=lambda name: -len(os.path.commonprefix([name.lower(), beside.name.lower()])))[:12]
+    return get_close_matches(beside.name, names, n=12, cutoff=0)

@@ -30,7 +30,9 @@ class Entry:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(**data | {"survey": _survey_from_json(data["survey"])})
+        return cls(
+            data["name"], data["content"], data["sample_rate"], data["n_samples"], _survey_from_json(data["survey"])
+        )
 
 
 def _survey_to_json(found: Survey) -> dict[str, Any]:

@@ -7,13 +7,16 @@ from functools import wraps
 from typing import ParamSpec
 
 import numpy as np
-from matplotlib import cycler, rc_context
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from rffactory.core.units import engineering
 
 P = ParamSpec("P")
+
+MAX_PIXELS = 990  # as wide as the report, and as the Dagster UI's dialog
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; markers differ too.
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
@@ -36,7 +39,8 @@ def picture(draw: Callable[P, Figure]) -> Callable[P, bytes]:
     def png(*args: P.args, **kwargs: P.kwargs) -> bytes:
         with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
             warnings.filterwarnings("ignore", "Glyph .* missing from")
-            draw(*args, **kwargs).savefig(buffer := io.BytesIO(), format="png", dpi=110)
+            figure = draw(*args, **kwargs)
+            figure.savefig(buffer := io.BytesIO(), format="png", dpi=min(110, MAX_PIXELS / figure.get_figwidth()))
         return buffer.getvalue()
 
     return png

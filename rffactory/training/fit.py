@@ -1,23 +1,22 @@
 """A fit: one model trained on some rows of a dataset, and its predictions."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from rffactory.core.distributions import Varying, fixed
 from rffactory.core.documents import write_document
 from rffactory.core.seeds import stream
 from rffactory.dataset.dataset import Dataset
 from rffactory.detect.card import Card
 from rffactory.detect.model import Model
 from rffactory.models.base import Task
-from rffactory.recipe.schema import Design, ModelSpec, Source
+from rffactory.recipe.schema import ModelSpec
 from rffactory.training.batches import Batches
 from rffactory.training.loop import History, train
 from rffactory.training.predictions import predict_rows
+from rffactory.training.traits import longest_burst_s, uses_carrier
 
 
 @dataclass(frozen=True)
@@ -58,10 +57,8 @@ def _card(fit: Fit) -> Card:
         axes=dict(zip(feature.axes, feature.shape, strict=True)),
         outputs=len(design.classes) + learns_empty,
         wraps=not design.window.real,
-        uses_carrier=_uses_carrier(design),
+        uses_carrier=uses_carrier(design),
     )
-    sources = [component.source for spec in design.classes.values() for component in spec.components]
-    longest = max((_longest_burst(source, fit.dataset) for source in sources), default=0.0)
     return Card(
         kind=fit.spec.kind,
         settings=fit.spec.params.model_dump(),
@@ -71,30 +68,6 @@ def _card(fit: Fit) -> Card:
         feature_kind=feature.kind,
         feature_settings=feature.params.model_dump(),
         task=task,
-        longest_burst_s=longest if math.isfinite(longest) else None,
-        flatten_floor=all(isinstance(source, Varying) or source.clean for source in sources),
-    )
-
-
-def _uses_carrier(design: Design) -> bool:
-    """Whether the classes that are not retuned differ in where they lie."""
-    places = {
-        frozenset(
-            part.source.parameters.get("frequency", fixed(0)) if isinstance(part.source, Varying) else part.source
-            for part in spec.components
-            if isinstance(part.source, Varying) or not part.source.retune
-        )
-        for spec in design.classes.values()
-    }
-    return len(places - {frozenset()}) > 1
-
-
-def _longest_burst(source: Source, dataset: Dataset) -> float:
-    if isinstance(source, Varying):
-        return max(source.parameters.get("duration", fixed(math.inf)).values)
-    return max(
-        max(burst.stop - burst.start for burst in entry.survey.bursts) / entry.sample_rate
-        if entry.survey.has_idle
-        else math.inf
-        for entry in dataset.catalog.with_signal(source).values()
+        longest_burst_s=longest_burst_s(fit.dataset),
+        flatten_floor=all(source.clean for label, source in design.recorded() if label),
     )

@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+import rffactory as rf
+from rffactory.dsp.bursts import CHUNK, survey
+from rffactory.dsp.clean import keep_bursts, keyed
+from support import RATE, carrier, likeness, noise, pulses, through_receiver
+
+
+def cleaned(iq):
+    found = survey(iq, window=32768)
+    kept = keep_bursts(iq - np.complex64(found.dc), found.bursts, found.receiver_floor)
+    return kept * keyed(kept, tuple(burst.box(RATE) for burst in found.bursts), RATE)
+
+
+@pytest.mark.parametrize("frequency", [0, 40e3, 124.5e3])
+@pytest.mark.parametrize("gain", [1e-4, 1e4])
+def test_a_pulse_train_is_one_burst_where_it_was_put(frequency, gain):
+    train = pulses(131072, width=200, period=800, count=50, start=30_000, frequency=frequency)
+    found = survey(through_receiver(train, 0) * np.float32(gain), window=32768)
+    [burst] = found.bursts
+    assert burst.start == pytest.approx(30_000, abs=512)
+    assert burst.stop == pytest.approx(69_400, abs=512)
+    assert abs((burst.centre - frequency / RATE + 0.5) % 1 - 0.5) < 0.01
+    assert found.dc / gain == pytest.approx(0.1, abs=0.005)
+    assert found.noise_power / gain**2 == pytest.approx(0.03**2, rel=0.15)
+
+
+@pytest.mark.parametrize("duration", [None, 0.03])
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        ("tone", {}),
+        ("psk", {"symbol_rate": 25e3}),
+        ("psk", {"symbol_rate": 120e3}),
+        ("fsk", {"symbol_rate": 1200, "deviation": 4500}),
+        ("fsk", {"symbol_rate": 100, "deviation": 30e3}),
+        ("ook", {"symbol_rate": 2000}),
+        ("lfm", {"bandwidth": 60e3}),
+    ],
+)
+def test_cleaning_keeps_the_signal_and_drops_the_receiver(kind, settings, duration):
+    sent = rf.simulate(kind, sample_rate=RATE, length=131072, frequency=20e3, duration=duration, **settings)
+    kept = cleaned(through_receiver(sent, 0, level=0.1))
+    assert likeness(kept, sent) > 0.985
+    for line_hz in (0, -90e3):  # they were at 0.1 and 0.05
+        assert abs(np.mean((kept - sent) * carrier(len(sent), -line_hz))) < 0.01
+    if duration:
+        assert np.count_nonzero(kept) < 1.1 * duration * RATE
+
+
+def test_noise_has_no_bursts():
+    assert [survey(noise(size, size), window=4096).bursts for size in (300, 4096, 2**22)] == [[], [], []]
+
+
+def test_a_burst_across_two_chunks_is_one():
+    train = pulses(CHUNK + 50_000, width=20_000, period=20_000, count=1, start=CHUNK - 10_000, frequency=1e4)
+    [burst] = survey(through_receiver(train, 0), window=32768).bursts
+    assert (burst.start, burst.stop) == pytest.approx((CHUNK - 10_000, CHUNK + 10_000), abs=512)
+
+
+def test_a_step_in_gain_and_a_weak_neighbour_are_not_the_signal():
+    floor = noise(131072, level=0.02) * np.where(np.arange(131072) > 40_000, 5, 1)
+    neighbour = 0.1 * pulses(131072, width=5000, period=5000, count=1, start=10_000, frequency=-70e3)
+    train = pulses(131072, width=300, period=600, count=30, start=80_000, frequency=30e3)
+    [burst] = survey((floor + neighbour + train).astype(np.complex64), window=32768).bursts
+    assert burst.start == pytest.approx(80_000, abs=512)
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "lasts_ms", "line_hz"),
+    [
+        ("tfa_twin_plus/gfile001.data", 51670, 539.6, 57.6e3),
+        ("auriol_z29536/gfile001.data", 15721, 945.6, -4.88e3),
+        ("dsc_contact/gfile001.data", 49121, 25.58, 5.37e3),
+        ("rubicson/gfile004.data", 22790, 917.4, 121e3),
+        ("silvercrest_remote/gfile001.data", 63125, 231.8, 46.4e3),
+    ],
+)
+def test_real_bursts_are_where_the_manifest_has_them(recordings, name, first, lasts_ms, line_hz):
+    [burst] = survey(rf.open_recording(recordings / "ism" / name, RATE, "cu8"), window=32768).bursts
+    assert (burst.start, burst.stop) == pytest.approx((first, first + lasts_ms * 250), abs=600)
+    assert burst.low < line_hz / RATE < burst.high

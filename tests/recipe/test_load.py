@@ -1,0 +1,114 @@
+import pytest
+
+from rffactory.build.stages import stages_of
+from rffactory.core.errors import InputError
+from rffactory.recipe.load import load_recipe
+from support import write
+
+BASE = """\
+name: base
+sample_rate: 250 kHz
+length: 1024
+classes:
+  pager: {simulate: fsk, symbol_rate: 1200, deviation: 4.5 kHz}
+  off: {background: true}
+models:
+  cnn: {kind: compact_cnn, features: spec, epochs: 3}
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("length:", "lenght:", r":3: lenght: .*Did you mean 'length'"),
+        ("fsk,", "gfsk,", r":5: classes.pager.simulate: .*Did you mean 'fsk'"),
+        ("simulate", "simulat", r":5: classes.pager.simulat: .*Did you mean 'simulate'"),
+        ("deviation", "deviaton", r":5: classes.pager.deviaton: .*Did you mean 'deviation'"),
+        (", deviation: 4.5 kHz", "", r":5: classes.pager.deviation: is required"),
+        ("4.5 kHz", "4.5 ms", r":5: classes.pager.deviation: cannot read '4.5 ms'"),
+        ("4.5 kHz", "{uniform: [1 kHz, 200 kHz]}", r":5: classes.pager: the signal spans"),
+        ("4.5 kHz", "{unifrom: [1, 2]}", r"deviation: .*Did you mean 'uniform'"),
+        ("4.5 kHz", "{uniform: [2, 1]}", r"deviation: the bounds are the wrong way round"),
+        ("4.5 kHz", ".nan", r"deviation: must be"),
+        ("250 kHz", "2,4 MHz", r":2: sample_rate: the comma"),
+        ("1024", "-5", r":3: length: must be greater than or equal to 16"),
+        ("1024", "1e12", r":3: length: must be less than"),
+        ("off", "Unknown", r":6: classes.Unknown: .*another name"),
+        ("  off:", "  pager:", r':6: duplicate key "pager"'),
+        ("  off:", "\toff:", r":6: a tab"),
+        ("features: spec", "features: spek", r":8: models.cnn.features: .*Did you mean 'spec'"),
+        ("cnn:", "../cnn:", r":8: models.../cnn: .*cannot be a name"),
+        ("name: base", "name: ../base", r":1: name: .*cannot be a name"),
+        ("name: base", "split: {train: 0.8, test: 0.4}", r":1: split: the shares add up to 1.2"),
+        ("name: base", "schedule: {cron: '0 25 * * *'}", r":1: schedule.cron: '25' is not"),
+        ("name: base", "channel: [quantize]", r":1: channel.0: quantize belongs under `receiver`"),
+        ("name: base", "features: {spec: {n_fft: 2048}}", r":1: features.spec: n_fft is 2048"),
+        ("name: base", "extends: recipe.yaml", r":1: extends: .*circle"),
+        ("name: base", "name: !!python/object/apply:os.getcwd []", r":1: the tag"),
+        ("name: base", "a: &a [*a, *a]", r"too deeply"),
+    ],
+)
+def test_a_mistake_gives_the_file_the_line_the_key_and_the_cause(tmp_path, old, new, message):
+    with pytest.raises(InputError, match=f"recipe.yaml.*{message}"):
+        load_recipe(write(tmp_path, BASE.replace(old, new)))
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        BASE.replace("\n", "\r\n").encode(),
+        BASE.encode("utf-8-sig"),
+        BASE.encode("utf-16"),
+        BASE.replace("250 kHz", "250e3").replace("fsk", "FSK").replace("sample_rate", "Sample-Rate").encode(),
+    ],
+)
+def test_a_recipe_as_people_save_it_is_the_same_recipe(tmp_path, typed):
+    (tmp_path / "typed.yaml").write_bytes(typed)
+    one, other = (stages_of(load_recipe(file)) for file in (write(tmp_path, BASE), tmp_path / "typed.yaml"))
+    assert [one[key].version for key in one if key != "report"] == [
+        other[key].version for key in one if key != "report"
+    ]
+
+
+def test_left_out_settings_give_a_model_and_class_names_stay_text(tmp_path):
+    recipe = load_recipe(write(tmp_path, BASE.partition("models")[0].replace("pager", "007")))
+    assert list(recipe.design.classes) == ["007", "off"]
+    assert (recipe.models["best"].kind, recipe.features["spec"].kind) == ("compact_cnn", "spectrogram")
+
+
+def test_extends_merges_entries_keeps_paths_and_drops_the_name(tmp_path):
+    write(tmp_path / "a", BASE.replace("{background: true}", "{recordings: captures}"), "base.yaml")
+    child = "extends: ../a/base.yaml\nclasses: {pager: null, new: {simulate: tone}}\nmodels: {cnn: {width: 4}}"
+    recipe = load_recipe(write(tmp_path / "b", child, "child.yaml"))
+    assert (recipe.name, list(recipe.design.classes)) == ("child", ["off", "new"])
+    assert recipe.design.recorded()[0][1].patterns == ("../a/captures",)
+    assert (recipe.models["cnn"].params.epochs, recipe.models["cnn"].params.width) == (3, 4)
+
+
+def test_a_mistake_in_a_parent_names_the_parent(tmp_path):
+    write(tmp_path, BASE.replace("1200", "fast"), "base.yaml")
+    with pytest.raises(InputError, match=r"base.yaml:5: classes.pager.symbol_rate"):
+        load_recipe(write(tmp_path, "extends: base"))
+
+
+def test_set_changes_one_key_even_behind_an_alias():
+    settings = ["classes.beacon.frequency.uniform.0=0", "channel[0].offset=1 kHz", "classes.modem=null", "seed=9"]
+    design = load_recipe("demo", settings).design
+    beacon, sweep = design.signals()[:2]
+    assert (beacon.parameters["frequency"].values, sweep.parameters["frequency"].values) == ((0, 70e3), (-70e3, 70e3))
+    assert (design.conditions.channel[0].parameters["offset"].values, design.seed) == ((1000,), 9)
+    assert "modem" not in design.classes
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("models.best.epoch=2", "Did you mean 'epochs'"),
+        ("models.bets.epochs=2", "Did you mean 'best'"),
+        ("seed", "KEY=VALUE"),
+        ("channel.4.offset=1", "a list of 1"),
+    ],
+)
+def test_a_mistake_in_set_names_the_option(setting, message):
+    with pytest.raises(InputError, match=f"--set {setting}: .*{message}"):
+        load_recipe("demo", [setting])

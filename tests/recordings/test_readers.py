@@ -1,0 +1,99 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+import sigmf
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rffactory as rf
+from rffactory.recordings.files import find_captures
+from support import RATE, carrier, mean_power
+
+TONE = 0.5 * carrier(1000, 20e3)
+VALUES = TONE.view(float)
+STORED = {
+    "cf32_le": VALUES.astype("<f4"),
+    "cf64_be": VALUES.astype(">f8"),
+    "ci16_le": np.rint(VALUES * 32768).astype("<i2"),
+    "ci16_be": np.rint(VALUES * 32768).astype(">i2"),
+    "ci8": np.rint(VALUES * 128).astype("i1"),
+    "cu8": np.rint(VALUES * 128 + 128).astype("u1"),
+}
+
+
+@pytest.mark.parametrize("datatype", STORED)
+def test_a_tone_reads_the_same_raw_and_as_the_sigmf_library_writes_it(tmp_path, datatype):
+    for name in ("a.sigmf-data", "a.bin"):
+        STORED[datatype].tofile(tmp_path / name)
+    meta = sigmf.SigMFFile(
+        data_file=tmp_path / "a.sigmf-data", global_info={"core:datatype": datatype, "core:sample_rate": RATE}
+    )
+    meta.add_capture(0, {"core:frequency": 433.92e6})
+    meta.tofile(tmp_path / "a.sigmf-meta")
+    pair = [rf.open_recording(tmp_path / name) for name in ("a.sigmf-meta", "a.sigmf-data")]
+    for recording in (*pair, rf.open_recording(tmp_path / "a.bin", "250k", datatype.upper())):
+        assert (len(recording), recording.sample_rate, recording[:].dtype) == (1000, RATE, np.complex64)
+        np.testing.assert_allclose(recording[:], TONE, atol=1 / 128 if "8" in datatype else 1 / 32768)
+    assert pair[0].center_frequency == 433.92e6
+    assert rf.open_recording(tmp_path / "a.sigmf-meta", sample_rate=1e6).sample_rate == 1e6
+
+
+@given(index=st.slices(200))
+def test_header_bytes_are_never_samples(tmp_path_factory, index):
+    folder, ramp = tmp_path_factory.mktemp("headers"), np.arange(200).astype(np.complex64)
+    (folder / "a.sigmf-data").write_bytes(
+        b"H" * 16 + ramp[:100].tobytes() + b"H" * 12 + ramp[100:].tobytes() + b"T" * 9
+    )
+    captures = [{"core:sample_start": 0, "core:header_bytes": 16}, {"core:sample_start": 100, "core:header_bytes": 12}]
+    overall = {"core:datatype": "cf32_le", "core:sample_rate": 1, "core:trailing_bytes": 9}
+    (folder / "a.sigmf-meta").write_text(json.dumps({"global": overall, "captures": captures}))
+    assert np.array_equal(rf.open_recording(folder / "a.sigmf-meta")[index], ramp[index])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "stated", "message"),
+    [
+        ("a.dat", b"12345678", {"sample_rate": 1}, "does not say its datatype"),
+        ("a.cu8", b"12", {}, "does not say its sample rate"),
+        ("a.cu8", b"", {"sample_rate": 1}, "holds no samples"),
+        ("a.cf32", np.array([0, 0, np.nan], np.complex64).tobytes(), {"sample_rate": 1}, "sample 2 is nan"),
+        ("a.sigmf-data", b"12", {}, "a.sigmf-meta, is missing"),
+        ("a.sigmf-meta", b"{", {}, "not valid SigMF"),
+        ("a.wav", b"RIFF1234", {"sample_rate": 1, "datatype": "ci16"}, "cannot be read"),
+    ],
+)
+def test_a_bad_file_is_named_with_the_cause(tmp_path, name, content, stated, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(rf.InputError, match=f"{name}: .*{message}"):
+        rf.open_recording(tmp_path / name, **stated)[:]
+
+
+def test_a_folder_gives_its_captures_and_nothing_else(tmp_path):
+    folder = tmp_path / "día [1]"
+    (folder / "deeper").mkdir(parents=True)
+    for name in (
+        "a.CU8",
+        "b.sigmf-meta",
+        "b.sigmf-data",
+        "deeper/c.dat",
+        "README",
+        "notes.txt",
+        ".DS_Store",
+        "._a.cu8",
+    ):
+        (folder / name).touch()
+    assert [path.name for path in find_captures("día [1]", tmp_path)] == ["a.CU8", "b.sigmf-meta", "c.dat"]
+    assert [path.name for path in find_captures("**/*.dat", folder)] == ["c.dat"]
+
+
+def test_real_captures_match_their_manifest(recordings):
+    rows = list(csv.DictReader((recordings / "MANIFEST.csv").read_text().splitlines()))
+    rows = [row for row in rows if row["path"].endswith((".data", ".dat", ".bin", ".iq", "mavic_air_2.sigmf-data"))]
+    assert len(rows) > 120
+    for row in rows:
+        recording = rf.open_recording(recordings / row["path"], 1, row["datatype"])
+        assert len(recording) == int(row["n_samples"])
+        assert recording[0] == pytest.approx(complex(float(row["first_sample_i"]), float(row["first_sample_q"])))
+        assert mean_power(recording[:]) == pytest.approx(float(row["mean_power_fs"]), rel=1e-4)

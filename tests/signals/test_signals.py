@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+from scipy import signal
+
+import rffactory as rf
+from rffactory.core.registry import SIGNALS
+from rffactory.core.window import Window
+from rffactory.signals.base import complete, render
+from support import RATE, carrier, mean_power, share_in_boxes
+
+NEEDED = {"symbol_rate": 10e3, "deviation": 8e3, "bandwidth": 50e3}
+
+
+def needed(kind):
+    return {name: NEEDED[name] for name, field in SIGNALS[kind].Params.model_fields.items() if field.is_required()}
+
+
+@pytest.mark.parametrize("kind", SIGNALS.kinds())
+def test_every_signal_is_seeded_and_at_unit_power_while_on(kind):
+    one, again, other = (
+        rf.simulate(kind, sample_rate=RATE, length=4096, seed=seed, **needed(kind)) for seed in (1, 1, 2)
+    )
+    assert (one.shape, one.dtype) == ((4096,), np.complex64)
+    assert np.array_equal(one, again)
+    assert not np.array_equal(one, other)
+    assert mean_power(one[one != 0]) == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("kind", SIGNALS.kinds())
+def test_every_signal_lies_in_its_boxes(kind):
+    window, rng = Window(sample_rate=RATE, length=16384), np.random.default_rng(0)
+    clip = render(kind, complete(kind, needed(kind) | {"duration": 0.01, "period": 0.02}, window, rng), window, rng)
+    assert len(clip.boxes) in (3, 4)
+    assert share_in_boxes(clip.iq, clip.boxes) > 0.93  # square pulses have 95% in the main lobe
+
+
+def test_a_tone_is_its_closed_form():
+    tone = rf.simulate("tone", sample_rate="250 kHz", length=1000, frequency="-20 kHz", phase=1)
+    np.testing.assert_allclose(tone, carrier(1000, -20e3) * np.exp(1j), atol=1e-5)
+
+
+@pytest.mark.parametrize(("direction", "sign"), [("up", 1), ("down", -1)])
+def test_a_chirp_matches_scipy(direction, sign):
+    settings = {"bandwidth": 60e3, "duration": 0.004, "start": 0.001, "frequency": 10e3, "direction": direction}
+    iq = rf.simulate("lfm", sample_rate=RATE, length=2000, **settings)
+    theory = signal.chirp(np.arange(1000) / RATE, 10e3 - sign * 30e3, 0.004, 10e3 + sign * 30e3, complex=True)
+    np.testing.assert_allclose(iq[250:1250] / iq[250], theory, atol=1e-4)
+    assert np.count_nonzero(iq) == 1000
+
+
+@pytest.mark.parametrize("order", [2, 4, 8])
+@pytest.mark.parametrize("symbols", [2000, 3700])  # the second gives 5.405 samples per symbol
+def test_psk_through_a_matched_filter_lands_on_its_constellation(order, symbols):
+    iq = rf.simulate("psk", sample_rate=20_000, length=20_000, order=order, symbol_rate=symbols, phase=0)
+    edge = np.clip((np.abs(np.fft.fftfreq(len(iq), symbols / 20_000)) - 0.325) / 0.35, 0, 1)
+    matched = np.fft.ifft(np.fft.fft(iq) * np.cos(np.pi / 2 * edge))
+    points = signal.resample(matched, symbols * 8)[::8][20:-20]
+    nearest = np.rint(np.angle(points) / (2 * np.pi) * order)
+    assert np.abs(points - np.exp(2j * np.pi * nearest / order)).max() < 0.05
+    assert len(np.unique(nearest % order)) == order
+
+
+def test_fsk_holds_each_tone_for_a_symbol():
+    iq = rf.simulate("fsk", sample_rate=RATE, length=10_001, symbol_rate=2500, deviation=4500, order=4)
+    frequencies = (np.angle(iq[1:] * iq[:-1].conj()) * RATE / (2 * np.pi)).reshape(-1, 100)[:, :-1]
+    assert np.ptp(frequencies, axis=1).max() < 1
+    assert set(np.rint(frequencies[:, 0])) == {-4500, -1500, 1500, 4500}
+
+
+def test_ook_keys_whole_bits_about_half_the_time():
+    bits = np.abs(rf.simulate("ook", sample_rate=RATE, length=100_000, symbol_rate=2500)).round(4).reshape(-1, 100)
+    assert set(bits.ravel()) == {0, 1}
+    assert not np.ptp(bits, axis=1).any()
+    assert bits.mean() == pytest.approx(0.5, abs=4 * 0.5 / np.sqrt(1000))
+
+
+def test_a_signal_that_would_alias_is_refused():
+    with pytest.raises(rf.InputError, match="holds only ±125 kHz"):
+        rf.simulate("psk", sample_rate=RATE, length=100, symbol_rate=100e3, frequency=60e3)
