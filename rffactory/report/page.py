@@ -56,7 +56,7 @@ def _model_pictures(model: dict[str, Any], classes: list[str]) -> dict[str, byte
 def _as_yaml(data: dict[str, Any]) -> str:
     yaml = YAML(typ="safe", pure=True)
     yaml.representer.sort_base_mapping_type_on_output = False
-    yaml.representer.ignore_aliases = lambda data: True  # type: ignore[method-assign]
+    yaml.representer.ignore_aliases = lambda data: True
     yaml.width = 110
     yaml.dump(data, text := io.StringIO())
     return text.getvalue()
