@@ -1,20 +1,28 @@
 """The `models` assets."""
 
+from typing import Any
+
 from rffactory.assets.stage import Work, Written
+from rffactory.core.documents import read_document
 
 
 def write_model(work: Work) -> Written:
-    """A trained model in a folder that stands alone, with its predictions."""
-    from rffactory.report import score_plots
-    from rffactory.training.fit import Fit, run_fit
+    """A trained model in a folder that stands alone, with its predictions; or one for each SNR."""
+    from rffactory.report import score_plots, signal_plots
+    from rffactory.training.fit import fits_of, run_fits
 
-    fit = Fit.of_splits(work.name, work.build.recipe.models[work.name], work.build.dataset())
-    history = run_fit(fit, work.folder, work.accelerator.torch_device())
-    summary: dict[str, float] = {
-        "examples": len(fit.train),
-        "epochs": len(history.train_loss),
-        "best_epoch": history.best_epoch,
-    }
-    if history.val_balanced_accuracy:
-        summary["val_balanced_accuracy"] = round(history.val_balanced_accuracy[history.best_epoch - 1], 4)
-    return Written(summary, score_plots.learning(vars(history)))
+    spec, dataset = work.build.recipe.models[work.name], work.build.dataset()
+    run_fits(work.name, spec, dataset, work.folder, work.accelerator.torch_device())
+    fits = fits_of(spec, dataset)
+    histories: list[dict[str, Any]] = [
+        {"name": fit.name} | read_document(work.folder / fit.name / "history.json") for fit in fits
+    ]
+    first = histories[0]
+    summary = {"fits": len(fits), "examples": len(fits[0].train), "epochs": len(first["train_loss"])}
+    if len(fits) == 1 and first["val_balanced_accuracy"]:
+        summary["val_balanced_accuracy"] = round(max(first["val_balanced_accuracy"]), 4)
+    if spec.pretrains:
+        return Written(summary, signal_plots.rebuilt(spec, dataset, work.folder))
+    if not first["train_loss"]:
+        return Written(summary, score_plots.counts(dataset.examples.iloc[fits[0].train]))
+    return Written(summary, score_plots.learning(histories))

@@ -12,7 +12,6 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from rffactory.build.plan import free_bytes
 from rffactory.build.publish import claim, publish
 from rffactory.build.stages import stages_of
 from rffactory.core.documents import read_document, write_document
@@ -145,6 +144,11 @@ class Build:
     def publish(self) -> None:
         """Make all that is built the current build."""
         publish(self.root, self.layout())
+
+
+def free_bytes(folder: Path) -> int:
+    """On the disk that `folder` is on, or would be."""
+    return shutil.disk_usage(next(path for path in (folder, *folder.absolute().parents) if path.exists())).free
 
 
 def _sizes(folder: Path) -> dict[str, int]:

@@ -1,23 +1,23 @@
 """What a recipe would build, found without writing anything."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
+import torch
+
+from rffactory.build.build import free_bytes
 from rffactory.build.stages import stages_of
 from rffactory.dataset.catalog import open_sources
-from rffactory.dataset.splits import apportion
+from rffactory.dataset.splits import split_counts
 from rffactory.recipe.schema import Recipe
+from rffactory.training.estimate import estimate_models
 
 
-def free_bytes(folder: Path) -> int:
-    """On the disk that `folder` is on, or would be."""
-    return shutil.disk_usage(next(path for path in (folder, *folder.absolute().parents) if path.exists())).free
-
-
-def plan(recipe: Recipe, data: Path) -> dict[str, Any]:
+def plan(recipe: Recipe, data: Path, device: torch.device) -> dict[str, Any]:
     design, stages, opened = recipe.design, stages_of(recipe), open_sources(recipe)
-    classes = {label: apportion(spec.count, design.split) for label, spec in design.classes.items()}
+    classes = {label: dict.fromkeys(design.split, 0) | split_counts(design, label) for label in design.classes}
+    models = {f"models/{name}": estimate for name, estimate in estimate_models(recipe, device).items()}
+    sizes = {key: models[key].bytes if key in models else stage.bytes for key, stage in stages.items()}
     return {
         "name": recipe.name,
         "examples": design.n_examples,
@@ -25,9 +25,17 @@ def plan(recipe: Recipe, data: Path) -> dict[str, Any]:
         "classes": classes,
         "recordings": len({recording.path for group in opened.values() for recording in group}),
         "stages": {
-            key: {"bytes": stage.bytes, "keep": stage.keep, "shape": stage.array and stage.array.row_shape}
+            key: {
+                "bytes": sizes[key],
+                "keep": stage.keep,
+                "shape": stage.array and stage.array.row_shape,
+                "seconds": models[key].seconds if key in models else None,
+            }
             for key, stage in stages.items()
         },
-        "bytes": sum(stage.bytes for stage in stages.values()),
+        "bytes": sum(sizes.values()),
+        "training_seconds": sum(estimate.seconds for estimate in models.values()),
+        "device": str(device),
+        "sweeps": {name: [row.model for row in sweep.rows] for name, sweep in recipe.sweeps.items()},
         "free_bytes": free_bytes(data),
     }

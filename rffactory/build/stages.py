@@ -48,11 +48,13 @@ def stages_of(recipe: Recipe) -> dict[str, Stage]:
     stages.append(Stage("examples", ("recordings",) if recorded else (), version, bytes=n_rows * TABLE_ROW_BYTES))
     stages += [array("raw", "examples", recipe.keep_raw), array("mixed", "raw", recipe.keep_mixed)]
     for name, spec in recipe.features.items():
-        stages.append(array(f"features/{name}", "mixed", spec.keep, Feature(spec.kind, spec.params, window)))
+        stages.append(array(f"features/{name}", "mixed", spec.keep, spec.transform))
     for name, model in recipe.models.items():
         code = code_fingerprint("rffactory.training.fit", MODELS.module_name(model.kind))
-        stages.append(Stage(f"models/{name}", (f"features/{model.features}",), fingerprint(model, code)))
-    read = {key for stage in stages for key in stage.inputs}
+        code += rendering_code(design, model.train_on, model.test_on)
+        inputs = (f"features/{model.features}", *([f"models/{model.start}"] if model.start else []))
+        stages.append(Stage(f"models/{name}", inputs, fingerprint(replace(model, test_views=(), paper=None), code)))
+    read = {key for stage in stages for key in stage.inputs if not key.startswith("models/")}
     code = code_fingerprint("rffactory.report.page") + rendering_code(design, *design.views.values())
     stages.append(Stage("report", tuple(s.key for s in stages if s.key not in read), fingerprint(recipe.text, code)))
     return {stage.key: stage for stage in stages}

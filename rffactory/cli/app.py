@@ -22,7 +22,18 @@ Data = Annotated[Path, typer.Option(envvar="RFFACTORY_DATA", metavar="DIR", help
 Set = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, as in models.best.epochs=5.")
 ]
+Scale = Annotated[
+    float | None,
+    typer.Option(metavar="SHARE", help="Build this share of the examples, and train for this share of the epochs."),
+]
+Only = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Build only this sweep's table, or this model.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
+
+
+def _settings(settings: list[str] | None, scale: float | None, only: list[str] | None) -> list[str]:
+    """--scale and --only are the recipe's keys of those names."""
+    keys = {"scale": scale, "only": f"[{', '.join(only)}]" if only else None}
+    return [*(settings or []), *(f"{key}={value}" for key, value in keys.items() if value is not None)]
 
 
 def _show_version(asked: bool) -> None:
@@ -50,21 +61,37 @@ def run(
     ] = None,
     until: Annotated[str, typer.Option(metavar="STAGE", help="Stop after this stage, such as mixed.")] = "report",
     settings: Set = None,
+    scale: Scale = None,
+    only: Only = None,
     as_json: Json = False,
 ) -> None:
-    """Build a recipe. Stages that have not changed are skipped."""
+    """Build a recipe, skipping the stages that have not changed."""
     from rffactory.cli.run import run_recipe
 
-    run_recipe(recipe, settings or [], data=data.expanduser(), workers=workers or 0, until=until, as_json=as_json)
+    run_recipe(
+        recipe,
+        _settings(settings, scale, only),
+        data=data.expanduser(),
+        workers=workers or 0,
+        until=until,
+        as_json=as_json,
+    )
 
 
 @app.command()
 @exit_on_bad_input
-def plan(recipe: RecipeName, data: Data = Path("data"), settings: Set = None, as_json: Json = False) -> None:
-    """Check a recipe, and print its counts and disk space."""
+def plan(
+    recipe: RecipeName,
+    data: Data = Path("data"),
+    settings: Set = None,
+    scale: Scale = None,
+    only: Only = None,
+    as_json: Json = False,
+) -> None:
+    """Check a recipe; print its counts, disk and training time."""
     from rffactory.cli.plan import show_plan
 
-    show_plan(recipe, settings or [], data=data.expanduser(), as_json=as_json)
+    show_plan(recipe, _settings(settings, scale, only), data=data.expanduser(), as_json=as_json)
 
 
 @app.command()
@@ -107,7 +134,7 @@ def ui(
     data: Data = Path("data"),
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on 127.0.0.1.")] = 3000,
 ) -> None:
-    """Serve the Dagster UI on this machine, and run the recipes' schedules."""
+    """Serve the Dagster UI on this machine, and run the schedules."""
     from rffactory.cli.ui import serve
 
     serve(recipes, data=data.expanduser(), port=port)

@@ -6,9 +6,10 @@ from typing import Any
 
 from rffactory.cli.output import print_json, print_table
 from rffactory.core.errors import InputError, no_such
-from rffactory.core.registry import REGISTRIES
+from rffactory.core.registry import MODELS, REGISTRIES
 from rffactory.core.settings import fold
 from rffactory.recipe.draft import BUNDLED, read_draft, recipe_files
+from rffactory.recipe.models import Protocol
 
 
 def describe_parts() -> dict[str, dict[str, dict[str, Any]]]:
@@ -22,6 +23,7 @@ def describe_parts() -> dict[str, dict[str, dict[str, Any]]]:
 
 def _describe(module: ModuleType) -> dict[str, Any]:
     fields = module.Params.model_fields if hasattr(module, "Params") else {}
+    fields = fields | (Protocol.model_fields if module.__package__ == MODELS.package else {})
     settings = {
         name: {
             "default": "required"

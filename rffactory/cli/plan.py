@@ -6,11 +6,12 @@ from rffactory.build.plan import plan
 from rffactory.cli.output import print_json, print_table
 from rffactory.core.units import show
 from rffactory.recipe.load import load_recipe
+from rffactory.resources.accelerator import Accelerator
 
 
 def show_plan(name: str, settings: list[str], *, data: Path, as_json: bool) -> None:
     recipe = load_recipe(name, settings)
-    found, window = plan(recipe, data), recipe.design.window
+    found, window = plan(recipe, data, Accelerator(device="").torch_device()), recipe.design.window
     if as_json:
         return print_json(found)
     files = f", from {found['recordings']:,} recordings" if found["recordings"] else ""
@@ -23,8 +24,30 @@ def show_plan(name: str, settings: list[str], *, data: Path, as_json: bool) -> N
     rows = []
     for key, stage in found["stages"].items():
         disk = show(stage["bytes"], "B") if stage["bytes"] else "" if stage["keep"] else "not kept"
-        rows.append([key, " x ".join(map(str, stage["shape"] or ())), disk])
+        rows.append(
+            [
+                key,
+                " x ".join(map(str, stage["shape"] or ())),
+                disk,
+                _duration(stage["seconds"]) if stage["seconds"] else "",
+            ]
+        )
     print()
-    print_table(["Stage", "Each example", "Disk"], rows)
+    print_table(["Stage", "Each example", "Disk", "Time"], rows)
     verdict = "" if found["bytes"] <= found["free_bytes"] else " That does not fit: see `keep: false`."
     print(f"\nIt needs {show(found['bytes'], 'B')}; {data} has {show(found['free_bytes'], 'B')} free.{verdict}")
+    if recipe.models:
+        print(
+            f"Training and testing will take roughly {_duration(found['training_seconds'])} on this {found['device']}."
+        )
+    if recipe.sweeps:
+        print(f"Its tables, each of which --only builds alone: {', '.join(recipe.sweeps)}.")
+
+
+def _duration(seconds: float) -> str:
+    size, unit = next(
+        pair
+        for pair in ((86_400, "days"), (3600, "h"), (60, "min"), (1, "s"))
+        if seconds >= 2 * pair[0] or pair[0] == 1
+    )
+    return f"{max(seconds / size, 1):.0f} {unit}"

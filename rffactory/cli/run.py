@@ -48,6 +48,7 @@ def run_recipe(name: str, settings: list[str], *, data: Path, workers: int, unti
         outcome |= {
             "report": str(root / "report" / "index.html"),
             "models": metrics["models"],
+            "sweeps": metrics["sweeps"],
             "checks": metrics["checks"],
         }
     if as_json:
@@ -95,5 +96,12 @@ def _print_outcome(outcome: dict[str, Any]) -> None:
     if models := outcome.get("models"):
         rows = [[name, *cells(scores)] for name, scores in scored_views(models).items()]
         print_table(["Model", "Balanced accuracy", "95% interval", "Accuracy", "Test examples"], rows)
+        for name, table in outcome["sweeps"].items():
+            print()
+            rows = [
+                [row["title"], f"{row['accuracy']:.3f}", f"{row['paper']['accuracy']:.3f}" if row["paper"] else ""]
+                for row in table
+            ]
+            print_table([name, "Accuracy", "Paper" if any(row["paper"] for row in table) else ""], rows)
         print(f"\nModels: {Path(outcome['folder'], 'models')}")
     print(f"Report: {outcome['report']}" if "report" in outcome else f"Data: {outcome['folder']}")

@@ -13,19 +13,20 @@ from pydantic import ConfigDict, TypeAdapter
 from rffactory.core.errors import Key, SettingError, no_such
 from rffactory.core.settings import Settings, as_mapping, blaming, refuse_unknown
 
+LISTS = ("choice", "grid")
 MAX_STEPS = 10_000
 NORMAL_SIGMAS = 3
 
 
 @dataclass(frozen=True)
 class Distribution:
-    """`values` are the options of a `choice` (a plain value is a choice of one), or else the two bounds."""
+    """`values` are the options of a `choice` (a plain value is a choice of one) or a `grid`, or else two bounds."""
 
     shape: str
     values: tuple[Any, ...]
 
     def draw(self, rng: Generator) -> Any:
-        if self.shape == "choice":
+        if self.shape in LISTS:
             return self.values[rng.integers(len(self.values)) if len(self.values) > 1 else 0]
         low, high = self.values
         if self.shape == "uniform":
@@ -67,12 +68,12 @@ def parse_distribution(data: object, annotation: Any, key: Key) -> Distribution:
         if len(given) != 1:
             raise ValueError("give one distribution, such as {uniform: [1, 2]} or {choice: [1, 2, 5]}")
         [(shape, arguments)] = given.items()
-        if shape not in (shapes := ("choice", "uniform", "loguniform", "normal")):
+        if shape not in (shapes := (*LISTS, "uniform", "loguniform", "normal")):
             raise ValueError(no_such("distribution", shape, shapes))
         if not isinstance(arguments, list) or not arguments:
             raise ValueError(f"{shape} takes a list, such as {{{shape}: [1, 2]}}")
         values = tuple(map(parse, arguments))
-        return Distribution(shape, values if shape == "choice" else _bounds(shape, values, parse))
+        return Distribution(shape, values if shape in LISTS else _bounds(shape, values, parse))
 
 
 @cache
@@ -121,13 +122,19 @@ class Varying:
             yield dict(zip(self.parameters, values, strict=True))
 
 
+def parameter_types(model: type[Settings]) -> dict[str, Any]:
+    return {
+        name: Annotated[(field.annotation, *field.metadata)] if field.metadata else field.annotation
+        for name, field in model.model_fields.items()
+    }
+
+
 def parse_varying(kind: str, model: type[Settings], data: dict[str, Any], key: Key, beside: Iterable[str]) -> Varying:
     refuse_unknown(data, [*model.model_fields, *beside], key)
     parameters = {}
     for name, field in model.model_fields.items():
         if data.get(name) is not None:
-            annotation = Annotated[(field.annotation, *field.metadata)] if field.metadata else field.annotation
-            parameters[name] = parse_distribution(data[name], annotation, (*key, name))
+            parameters[name] = parse_distribution(data[name], parameter_types(model)[name], (*key, name))
         elif field.is_required():
             raise SettingError((*key, name), f"is required for {kind}. {field.description}")
     return Varying(kind, parameters)

@@ -33,7 +33,8 @@ class Registry:
 
 @cache
 def _kinds(package: str) -> tuple[str, ...]:
-    return tuple(found.name for found in pkgutil.iter_modules(import_module(package).__path__) if found.name != "base")
+    modules = pkgutil.iter_modules(import_module(package).__path__)
+    return tuple(found.name for found in modules if found.name != "base" and not found.ispkg)
 
 
 SIGNALS = Registry("signal", "rffactory.signals")

@@ -42,6 +42,7 @@ class Dataset:
     def __init__(self, layout: Layout, view: Conditions | None = None) -> None:
         self.layout, self._view = layout, view
         self._recordings: dict[str, Recording] = {}
+        self._transforms: dict[str, Feature] = {}
 
     def __reduce__(self) -> tuple[type, tuple[Layout, Conditions | None]]:
         return Dataset, (self.layout, self._view)
@@ -59,7 +60,7 @@ class Dataset:
     @property
     def classes(self) -> list[str]:
         """Class names. A label's number is its place here."""
-        return list(self.layout.recipe["classes"])
+        return self.design.labels
 
     @property
     def sample_rate(self) -> float:
@@ -67,18 +68,22 @@ class Dataset:
 
     @cached_property
     def _table(self) -> pd.DataFrame:
-        if self._view:
-            return make_table(self.drawer)
+        """The stored one, even in a view."""
         return pd.read_parquet(self._folder("examples") / "examples.parquet")
 
     @cached_property
     def examples(self) -> pd.DataFrame:
         """One row per example: label, split, snr_db, source, noise, group, and what was drawn."""
-        return self._table.drop(columns="example")
+        return (make_table(self.drawer) if self._view else self._table).drop(columns="example")
+
+    @property
+    def identities(self) -> pd.DataFrame:
+        """The columns that no view changes."""
+        return self._table[["label", "split", "group"]]
 
     @cached_property
     def targets(self) -> np.ndarray:
-        """Each row's label as a number."""
+        """Each row's label as a number, or -1 if it is unlabelled."""
         return pd.Index(self.classes).get_indexer(self._table["label"])
 
     def rows_of(self, split: str) -> np.ndarray:
@@ -91,7 +96,16 @@ class Dataset:
         return self._table["example"].array
 
     def example(self, row: int) -> Example:
-        return Example.from_text(self._texts[row])
+        stored = Example.from_text(self._texts[row])
+        if not self._view:
+            return stored
+        if self._differs_in_snr_alone:
+            return replace(stored, snr_db=self.drawer.snr_db(stored.index))
+        return self.drawer.example(stored.label, stored.index, stored.split)
+
+    @cached_property
+    def _differs_in_snr_alone(self) -> bool:
+        return self.design.conditions.at(self.conditions.snr_db) == self.conditions
 
     @cached_property
     def raw(self) -> Rows:
@@ -116,7 +130,7 @@ class Dataset:
 
     def boxes(self, row: int) -> list[Box]:
         """Where a row's bursts lie, in seconds and Hz."""
-        if not self._is_stored("raw"):
+        if not self.is_stored("raw"):
             return list(self.renderer.raw(self.example(row)).boxes)
         rows, edges = self._boxes
         row = range(len(self))[row]
@@ -128,11 +142,14 @@ class Dataset:
         return table["row"].to_numpy(), table[list(Box._fields)].to_numpy()
 
     def view(self, name: str | None = None, **overrides: Any) -> "Dataset":
-        """The same rows under one of the recipe's `views`, or with another snr_db, noise, channel or receiver."""
+        """The same rows under one of the recipe's `views`, or with any of the overrides that a view can have."""
         if name is not None and name not in self.design.views:
             raise InputError(no_such("view", name, self.design.views))
         base = self.conditions if name is None else self.design.views[name]
-        return Dataset(self.layout, parse_view(overrides, (), base, self.design.window))
+        return self.under(parse_view(overrides, (), base, self.design))
+
+    def under(self, conditions: Conditions) -> "Dataset":
+        return Dataset(self.layout, None if conditions == self.design.conditions else conditions)
 
     def torch(self, name: str, split: str | None = "train", fresh_noise: bool = False) -> "TorchRows":
         """A torch dataset of (x, label number), where x is a feature, `mixed` or `raw`. `split=None` gives all rows."""
@@ -171,21 +188,18 @@ class Dataset:
 
     def feature(self, name: str) -> Feature:
         """The transform that makes a feature."""
-        if f"features/{name}" not in self.layout.stages:
-            raise InputError(no_such("feature", name, self.features))
-        made = self.layout.manifest(f"features/{name}")["feature"]
-        if made["code"] != code_fingerprint(FEATURES.module_name(made["kind"])):
-            raise InputError(f"The code of the feature {name!r} has changed since it was built. {_REBUILD}")
-        return Feature(made["kind"], validate(FEATURES[made["kind"]].Params, made["settings"]), self.design.window)
+        if name not in self._transforms:
+            if name not in self.features:
+                raise InputError(no_such("feature", name, self.features))
+            made = self.layout.manifest(f"features/{name}")["feature"]
+            if made["code"] != code_fingerprint(FEATURES.module_name(made["kind"])):
+                raise InputError(f"The code of the feature {name!r} has changed since it was built. {_REBUILD}")
+            params = validate(FEATURES[made["kind"]].Params, made["settings"])
+            self._transforms[name] = Feature(made["kind"], params, self.design.window)
+        return self._transforms[name]
 
     def _feature_rows(self, name: str) -> Rows:
-        opened: list[Feature] = []
-
-        def render(row: int) -> np.ndarray:
-            opened[:] = opened or [self.feature(name)]
-            return self.render_feature(opened[0], row)
-
-        return self._rows(f"features/{name}", render)
+        return self._rows(f"features/{name}", lambda row: self.render_feature(self.feature(name), row))
 
     def _rows(self, stage: str, render: Callable[[int], np.ndarray]) -> Rows:
         folder = self._folder(stage)
@@ -193,10 +207,11 @@ class Dataset:
         stored = stored_rows(
             folder / array["path"], tuple(array["shape"]), np.dtype(array["dtype"]), array["block_rows"]
         )
-        return stored if self._is_stored(stage) else replace(stored, read=render)
+        return stored if self.is_stored(stage) else replace(stored, read=render)
 
-    def _is_stored(self, stage: str) -> bool:
-        same = not self._view or (stage == "raw" and self._view.channel == self.design.conditions.channel)
+    def is_stored(self, stage: str) -> bool:
+        view, own = self._view, self.design.conditions
+        same = not view or (stage == "raw" and (view.channel, view.signals) == (own.channel, own.signals))
         return same and (self._folder(stage) / "array.zarr").exists()
 
     def _folder(self, stage: str) -> Path:

@@ -69,9 +69,11 @@ class Renderer:
         iq = self._source(drawn, rng).iq
         return iq.real if self.design.window.real else iq
 
+    def own_noise(self, example: Example) -> np.ndarray:
+        return self.noise(example.noise, example.stream(self.design.seed, "noise"))
+
     def parts(self, example: Example, raw: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        noise = self.noise(example.noise, example.stream(self.design.seed, "noise"))
-        return mix_parts(raw, noise, snr_db=example.snr_db, signal_power=self.signal_power(example))
+        return mix_parts(raw, self.own_noise(example), snr_db=example.snr_db, signal_power=self.signal_power(example))
 
     def mixed(self, example: Example, raw: np.ndarray) -> np.ndarray:
         signal, noise = self.parts(example, raw)

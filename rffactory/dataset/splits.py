@@ -8,7 +8,7 @@ from rffactory.core.errors import InputError
 from rffactory.core.fingerprint import fingerprint
 from rffactory.core.window import Window
 from rffactory.dataset.catalog import Catalog
-from rffactory.recipe.schema import Design, Recorded
+from rffactory.recipe.schema import UNLABELLED, Design, Recorded
 from rffactory.recordings.index import Entry
 
 Deal = dict[str, dict[str, list[float]]]
@@ -16,14 +16,25 @@ Deal = dict[str, dict[str, list[float]]]
 
 
 def apportion(total: int, shares: dict[str, float]) -> dict[str, int]:
-    """Whole counts near `shares` of `total`, with none empty if there are enough."""
-    counts = {name: int(share * total * 0.999) if total > 1000 else 0 for name, share in shares.items()}
-    for _ in range(total - sum(counts.values())):
-        counts[_furthest_below(counts, shares)] += 1
-    return counts
+    """Whole counts, none empty if `total` allows. The largest share has what rounding down the others leaves."""
+    largest = max(shares, key=lambda name: shares[name])
+    counts, left = dict.fromkeys(shares, 0), total
+    for name in (name for name in shares if name != largest):
+        counts[name] = min(max(int(shares[name] * total + 1e-6), 1), max(left - 1, 0))
+        left -= counts[name]
+    return counts | {largest: left}
 
 
-def _furthest_below(held: dict[str, int] | dict[str, float], shares: dict[str, float]) -> str:
+def _shares(design: Design, label: str | None) -> dict[str, float]:
+    return {"train": 1.0} if label == UNLABELLED else design.split
+
+
+def split_counts(design: Design, label: str) -> dict[str, int]:
+    """How many of a class's examples each split has."""
+    return apportion(design.classes[label].count, _shares(design, label))
+
+
+def _furthest_below(held: dict[str, float], shares: dict[str, float]) -> str:
     total = sum(held.values()) + 1
     return max(shares, key=lambda name: (not held[name], round(shares[name] * total - held[name], 9)))
 
@@ -57,7 +68,9 @@ def extend_deal(record: Path, design: Design, catalog: Catalog) -> Deal:
     """
     deals = read_document(record) if record.exists() else {}
     deal: Deal = deals.setdefault(f"seed {design.seed}, shares {design.split}", {})
-    for label, source in design.recorded():
+    # Unlabelled files go last, so that those which are a class's too keep that class's splits.
+    for label, source in sorted(design.recorded(), key=lambda pair: pair[0] == UNLABELLED):
+        shares = _shares(design, label)
         files = usable(catalog, source, design.window, is_noise=label is None).values()
         shuffled = sorted(files, key=lambda entry: fingerprint(design.seed, entry.content))
         new = [entry for entry in shuffled if entry.content not in deal]
@@ -65,12 +78,12 @@ def extend_deal(record: Path, design: Design, catalog: Catalog) -> Deal:
         for entry in files:
             for split, (start, stop) in deal.get(entry.content, {}).items():
                 held[split] += stop - start
-        empty = {split: share for split, share in design.split.items() if not held[split]}
+        empty = {split: share for split, share in shares.items() if not held[split]}
         if len(new) < len(empty):
             deal |= _stretches(new, empty, design.window, label, source)
             continue
         for entry in new:
-            split = _furthest_below(held, design.split)
+            split = _furthest_below(held, shares)
             deal[entry.content], held[split] = {split: [0.0, 1.0]}, held[split] + 1
     if deal:
         write_document(record, deals)

@@ -1,7 +1,9 @@
 """Drawing the table of examples. Each choice has a stream of its own, so a view changes only what it overrides."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +17,9 @@ from rffactory.core.registry import IMPAIRMENTS
 from rffactory.core.seeds import stream
 from rffactory.dataset.catalog import Catalog
 from rffactory.dataset.example import Drawn, Example
+from rffactory.dataset.grid import Grid
 from rffactory.dataset.recorded import RecordedPool
-from rffactory.dataset.splits import Deal, apportion
+from rffactory.dataset.splits import Deal, split_counts
 from rffactory.recipe.schema import Component, Conditions, Design, Recorded, Source
 from rffactory.signals.base import bandwidth_of, complete
 
@@ -30,26 +33,33 @@ class Drawer:
     def __init__(self, design: Design, conditions: Conditions, catalog: Catalog, deal: Deal) -> None:
         self.design, self.conditions, self.catalog, self.deal = design, conditions, catalog, deal
         self._pools: dict[tuple[Recorded, bool], RecordedPool] = {}
-        self._noise_ends = np.cumsum([noise.weight for noise in conditions.noise])
+        self._grids: dict[str, Grid | None] = {}
+        self._noise_ends = list(accumulate(noise.weight for noise in conditions.noise))
 
     def examples(self) -> Iterator[Example]:
-        for label, spec in self.design.classes.items():
-            counts = apportion(spec.count, self.design.split)
+        for label in self.design.classes:
+            counts = split_counts(self.design, label)
             for index, split in enumerate(split for split, count in counts.items() for _ in range(count)):
-                yield self._example(label, index, split)
+                yield self.example(label, index, split)
 
-    def _example(self, label: str, index: int, split: str) -> Example:
+    def example(self, label: str, index: int, split: str) -> Example:
         identity = (self.design.seed, label, index)
-        parts = [
-            self._component(component, split, (*identity, number))
-            for number, component in enumerate(self.design.classes[label].components)
-        ]
+        components = self.conditions.signals.get(label, self.design.classes[label].components)
+        if grid := self._grid(label):
+            components = tuple(grid.pin(component, number, index) for number, component in enumerate(components))
+        parts = [self._component(component, split, (*identity, number)) for number, component in enumerate(components)]
         slack = max((low for _, (low, _) in parts), default=0.0), min((high for _, (_, high) in parts), default=0.0)
         noise = self.noise(split, stream(*identity, "noise source"))
         receiver = _impairments(self.conditions.receiver, (*identity, "receiver settings"))
-        return Example(label, index, split, self._snr_db(index), [drawn for drawn, _ in parts], noise, receiver, slack)
+        return Example(label, index, split, self.snr_db(index), [drawn for drawn, _ in parts], noise, receiver, slack)
 
-    def _snr_db(self, index: int) -> float:
+    def _grid(self, label: str) -> Grid | None:
+        if label not in self._grids:
+            spec = self.design.classes[label]
+            self._grids[label] = Grid(spec, self.design.seed, label) if spec.grid_points > 1 else None
+        return self._grids[label]
+
+    def snr_db(self, index: int) -> float:
         """The same for every class. Listed levels come round in turn, so each split holds them evenly."""
         snr = self.conditions.snr_db
         if snr.shape != "choice":
@@ -57,7 +67,7 @@ class Drawer:
         return snr.values[_spread(len(snr.values))[index % len(snr.values)]]
 
     def noise(self, split: str, rng: Generator) -> Drawn:
-        chosen = self.conditions.noise[np.searchsorted(self._noise_ends, rng.uniform(0, self._noise_ends[-1]))]
+        chosen = self.conditions.noise[bisect_left(self._noise_ends, rng.random() * self._noise_ends[-1])]
         return self._source(chosen.source, split, rng, offset_hz=0.0, is_noise=True)[0]
 
     def _component(self, component: Component, split: str, identity: tuple[str | int, ...]) -> tuple[Drawn, Slack]:

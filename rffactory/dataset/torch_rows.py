@@ -4,8 +4,8 @@ import numpy as np
 import torch
 
 from rffactory.core.errors import InputError, no_such
+from rffactory.dataset.batch import fresh_parts
 from rffactory.dataset.dataset import Dataset
-from rffactory.dataset.fresh import fresh_mixed
 
 
 class TorchRows(torch.utils.data.Dataset[tuple[torch.Tensor, int]]):
@@ -29,7 +29,7 @@ class TorchRows(torch.utils.data.Dataset[tuple[torch.Tensor, int]]):
         dataset, rows = self.dataset, self.rows[indices].tolist()
         if self.fresh_noise:
             # Torch seeds each loader worker anew in each epoch, so no two repeat, and torch.manual_seed fixes them all.
-            batch = fresh_mixed(dataset, rows, torch.randint(2**62, (len(rows),)).tolist())
+            batch = fresh_parts(dataset, rows, torch.randint(2**62, (len(rows),)).tolist()).mixed()
             batch = self._feature(batch) if self._feature else batch
         else:
             array = dataset.features[self.name] if self.name in dataset.features else getattr(dataset, self.name)

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -36,6 +37,10 @@ class Model:
     def classes(self) -> list[str]:
         return self.card.classes
 
+    @property
+    def device(self) -> torch.device:
+        return next(chain(self.network.parameters(), self.network.buffers())).device
+
     @cached_property
     def feature(self) -> Feature:
         card = self.card
@@ -46,10 +51,14 @@ class Model:
     def logits(self, features: torch.Tensor) -> np.ndarray:
         """(batch, *feature shape) to (batch, outputs)."""
         with torch.inference_mode():
-            return self.network.eval()(features.to(next(self.network.parameters()).device)).cpu().numpy()
+            return self.network.eval()(features.to(self.device)).cpu().numpy()
 
     def predict(self, iq: np.ndarray | Recording, sample_rate: float | str | None = None) -> Prediction:
         """Classify a capture of any gain, rate and length. An open recording brings its own rate."""
+        if not self.classes:
+            raise InputError(
+                "this model is only pre-trained, and has no classes. Use a model that has it as its `start`."
+            )
         capture = as_capture(iq, sample_rate)
         return predict_capture(capture, self.card, lambda batch: self.logits(self.feature(torch.from_numpy(batch))))
 

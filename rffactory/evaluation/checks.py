@@ -16,11 +16,14 @@ class Check(NamedTuple):
 
 
 def classes_in_every_split(dataset: Dataset) -> tuple[str, str]:
-    counts = dataset.examples.value_counts(["label", "split"])
+    counts = dataset.identities.value_counts(["label", "split"])
     wanted = [(label, split) for label in dataset.classes for split in dataset.design.split]
     if missing := [f"{label} has no {split} examples" for label, split in wanted if (label, split) not in counts]:
         return "failed", f"{'; '.join(missing[:5])}. Raise `examples_per_class` to {len(dataset.design.split)} or more."
-    return "passed", f"Every class has at least {counts.min()} examples in each split."
+    return (
+        "passed",
+        f"Every class has at least {min((counts[pair] for pair in wanted), default=0)} examples in each split.",
+    )
 
 
 def no_sample_in_two_splits(dataset: Dataset) -> tuple[str, str]:

@@ -20,7 +20,7 @@ def intervals(predictions: pd.DataFrame) -> tuple[tuple[float, float], tuple[flo
     """The intervals of accuracy and of balanced accuracy.
 
     Each spans two. Wilson's counts examples, and is sound near 1. A bootstrap of each class's groups allows for
-    examples cut from one recording being right or wrong together.
+    examples cut from one recording, or one example at several SNRs, being right or wrong together.
     """
     right = predictions["label"] == predictions["predicted"]
     groups = right.groupby([predictions["label"], predictions["group"]]).agg(["sum", "size"])

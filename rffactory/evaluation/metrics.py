@@ -1,36 +1,28 @@
 """The content of `metrics.json`."""
 
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+import torch
 
 from rffactory.core.documents import read_document
 from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import load_model
 from rffactory.evaluation.scores import score
-from rffactory.recipe.schema import Recipe
-from rffactory.training.predictions import predict_rows
+from rffactory.recipe.schema import ModelSpec, Recipe, Sweep
+from rffactory.training.fit import fits_of
 
 
-def measure(recipe: Recipe, dataset: Dataset) -> dict[str, Any]:
+def measure(recipe: Recipe, dataset: Dataset, device: torch.device) -> dict[str, Any]:
+    """Only `timings` differs between two builds of one recipe on one machine."""
     design, layout = recipe.design, dataset.layout
-    views = {name: dataset.view(name) for name in design.views}
-    models = {}
+    entries, timings = {}, {}
     for name, spec in recipe.models.items():
-        folder = layout.stages[f"models/{name}"]
-        predictions, model = pd.read_parquet(folder / "predictions.parquet"), load_model(folder)
-        tested = predictions[predictions["split"] == "test"]
-        on_views = {
-            view: predict_rows(model, rows, spec.features, tested["row"].to_numpy()) for view, rows in views.items()
-        }
-        models[name] = score(tested, dataset.classes, design.background) | {
-            "views": {view: score(table, dataset.classes, design.background) for view, table in on_views.items()},
-            "kind": spec.kind,
-            "features": spec.features,
-            "parameters": sum(weight.numel() for weight in model.network.parameters()),
-            "training": read_document(folder / "history.json"),
-        }
-    counts = dataset.examples.value_counts(["label", "split"])
+        entries[name], timings[name] = _measure_model(spec, dataset, layout.stages[f"models/{name}"], device)
+    models = {name: entry for name, entry in entries.items() if not recipe.models[name].pretrains}
+    counts = dataset.identities.value_counts(["label", "split"])
     versions: dict[str, set[str]] = {}
     for stage in layout.stages:
         for package, version in layout.manifest(stage)["versions"].items():
@@ -38,6 +30,7 @@ def measure(recipe: Recipe, dataset: Dataset) -> dict[str, Any]:
     return {
         "name": recipe.name,
         "seed": design.seed,
+        "scale": recipe.scale,
         "classes": dataset.classes,
         "examples": {
             label: {split: int(counts.get((label, split), 0)) for split in design.split} for label in design.classes
@@ -45,10 +38,56 @@ def measure(recipe: Recipe, dataset: Dataset) -> dict[str, Any]:
         "data": {label: _origin(recipe, label) for label in design.classes},
         "snr_definition": design.snr_definition.model_dump(),
         "models": models,
+        "pretraining": {name: entry for name, entry in entries.items() if name not in models},
+        "sweeps": {name: _table(sweep, models) for name, sweep in recipe.sweeps.items()},
+        "timings": timings,
         "checks": layout.manifest("examples")["checks"],
         "recipe": recipe.text,
         "versions": {package: ", ".join(sorted(found)) for package, found in versions.items()},
     }
+
+
+def _measure_model(
+    spec: ModelSpec, dataset: Dataset, folder: Path, device: torch.device
+) -> tuple[dict[str, Any], dict[str, float]]:
+    """Its entry, and its times. The views are scored here, so that a new one retrains nothing."""
+    design, fits = dataset.design, fits_of(spec, dataset)
+    on_views: dict[str, list[pd.DataFrame]] = {view: [] for view in spec.test_views}
+    for fit in fits:
+        model = load_model(folder / fit.name)
+        model.network.to(device)
+        for view, tables in on_views.items():
+            tables.append(fit.tested(model, design.views[view]))
+    histories = {fit.name: read_document(folder / fit.name / "history.json") for fit in fits}
+    timings = {
+        "training_s": sum(history.pop("seconds") for history in histories.values()),
+        "inference_s": float(np.mean([history.pop("inference_s") for history in histories.values()])),
+    }
+    entry = {
+        "kind": spec.kind,
+        "features": spec.features,
+        "start": spec.start,
+        "parameters": sum(weight.numel() for weight in model.network.parameters()),
+        "fits": [{"name": name} | history for name, history in histories.items()],
+    }
+    if spec.pretrains:
+        return entry, timings
+
+    def scored(tables: list[pd.DataFrame]) -> dict[str, Any]:
+        return score(pd.concat(tables, ignore_index=True).query("split == 'test'"), dataset.classes, design.background)
+
+    own = scored([pd.read_parquet(folder / fit.name / "predictions.parquet") for fit in fits])
+    return own | entry | {
+        "paper": spec.paper,
+        "views": {view: scored(tables) for view, tables in on_views.items()},
+    }, timings
+
+
+def _table(sweep: Sweep, models: dict[str, Any]) -> list[dict[str, Any]]:
+    return [
+        vars(row) | {key: models[row.model][key] for key in ("accuracy", "balanced_accuracy", "parameters")}
+        for row in sweep.rows
+    ]
 
 
 def _origin(recipe: Recipe, label: str) -> str:

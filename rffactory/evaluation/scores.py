@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rffactory.evaluation.intervals import intervals
+from rffactory.recipe.schema import level_name
 from rffactory.training.predictions import balanced_accuracy
 
 MAX_LEVELS = 64
@@ -14,9 +15,9 @@ MAX_LEVELS = 64
 def snr_levels(snr_db: pd.Series) -> pd.Series:
     """The recipe's own levels or, where SNR is continuous, the middles of about a dozen bins."""
     if snr_db.nunique() <= min(MAX_LEVELS, max(len(snr_db) // 2, 1)) or (snr_db * 4 % 1 == 0).all():
-        return snr_db + 0.0
+        return snr_db
     width = max(round((snr_db.max() - snr_db.min()) / 12), 1)
-    return (snr_db / width).round() * width + 0.0  # adding zero turns -0 into 0
+    return (snr_db / width).round() * width
 
 
 def confusion(predictions: pd.DataFrame, classes: list[str]) -> np.ndarray:
@@ -39,7 +40,7 @@ def headline(predictions: pd.DataFrame) -> dict[str, Any]:
 def score(predictions: pd.DataFrame, classes: list[str], background: list[str]) -> dict[str, Any]:
     """A model's entry in `metrics.json`."""
     levels = {
-        f"{level:g}": headline(rows) | {"confusion": confusion(rows, classes).tolist()}
+        level_name(level): headline(rows) | {"confusion": confusion(rows, classes).tolist()}
         for level, rows in predictions.groupby(snr_levels(predictions["snr_db"]))
     }
     matrix = confusion(predictions, classes)

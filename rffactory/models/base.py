@@ -1,29 +1,94 @@
-"""A network's file has `Params`, derived from `NetworkParams`, and `build`, which returns a torch module."""
+"""A model's file has `Params` and `build`, which returns a torch module from features to logits.
 
-from pydantic import Field
+A network's `Params` derive from `ClassifierParams`, and the training loop fits it. Those of an autoencoder derive from
+`PretrainingParams`, and it builds an `Autoencoder`. A classical model's derive from `ModelParams`, and its file has
+`fit` too.
+"""
+
+import math
+from typing import Annotated, ClassVar, Literal
+
+import torch
+from pydantic import BeforeValidator, Field
 
 from rffactory.core.settings import Settings
 
+Augmentations = Annotated[
+    tuple[Literal["crop", "rand_augment", "rand_augment_upright"], ...],
+    BeforeValidator(lambda names: [names] if isinstance(names, str) else names),
+]
+Share = Annotated[float, Field(ge=0, lt=1)]
 
-class NetworkParams(Settings):
+
+class ModelParams(Settings):
+    encoder: ClassVar[type[Settings] | None] = None
+    """The settings of the network's `encoder`. Models that share this class can start from each other."""
+
+    takes_image: ClassVar[bool] = False
+
+    def check(self, axes: dict[str, int]) -> None:
+        """Raise `ValueError` if these settings don't suit a feature with dimensions of these sizes."""
+        if (self.takes_image or vars(self).get("augment")) and "frequency" not in axes:
+            raise ValueError("this model takes a picture. Give it a feature such as spectrogram or stft_image")
+
+
+class NetworkParams(ModelParams):
     epochs: int = Field(
         0, ge=0, le=100_000, description="Passes over the training rows. 0: enough for 40,000 examples, from 8 to 60."
     )
     batch_size: int = Field(32, ge=2, le=65_536, description="Examples in a step, with every class equally likely.")
-    learning_rate: float = Field(
-        3e-3, gt=0, le=10, description="AdamW's peak rate, between a warm-up and a cosine decay."
-    )
+    learning_rate: float = Field(1e-3, gt=0, le=10, description="AdamW's peak rate.")
+    warm_up: Share = Field(0.1, description="The share of training in which the rate rises from 0.")
+    final_rate: float = Field(0.0, ge=0, description="Where the rate's cosine decay ends.")
+    betas: tuple[Share, Share] = Field((0.9, 0.999), description="AdamW's two averaging factors.")
     weight_decay: float = Field(0.05, ge=0, le=10, description="AdamW's decay, on weights but not biases or norms.")
+    augment: Augmentations = Field(
+        (), description="Changes to each training image: crop, rand_augment, or rand_augment_upright."
+    )
     fresh_noise: bool = Field(
         False,
         description="Render each training row anew when it is used, with a new noise, SNR and carrier. "
-        "Without a background class, this also teaches the model empty air.",
+        "Without a background class, this also teaches a classifier empty air.",
     )
     vary_receiver: bool | None = Field(
         None,
         description="Give half of the fresh noise a random receiver's passband, spurs and gain steps. "
         "Default: if a class is cut from recordings.",
     )
+
+    def epochs_for(self, n_rows: int) -> int:
+        return self.epochs or min(max(round(40_000 / n_rows), 8), 60)
+
+
+class ClassifierParams(NetworkParams):
+    self_training: int = Field(
+        0,
+        ge=0,
+        le=20,
+        description="Times that the network labels the unlabelled training rows, to learn from them too.",
+    )
+
+
+class PretrainingParams(NetworkParams):
+    takes_image: ClassVar[bool] = True
+
+    patch: int
+    mask: Literal["random", "time", "frequency"] = Field(
+        "random", description="Hide single patches, whole stretches of time, or whole bands."
+    )
+    mask_ratio: float = Field(0.6, gt=0, lt=1, description="The share of the image that is hidden.")
+    normalise_targets: bool = Field(True, description="Rebuild each patch less its mean, over its deviation.")
+    betas: tuple[Share, Share] = Field((0.9, 0.95), description=NetworkParams.model_fields["betas"].description)
+
+    def mask_cells(self, axes: dict[str, int]) -> tuple[int, int]:
+        """The rows and columns of the parts that are hidden or shown as one."""
+        rows, columns = (math.ceil(axes[name] / self.patch) for name in ("frequency", "time"))
+        return {"random": (rows, columns), "time": (1, columns), "frequency": (rows, 1)}[self.mask]
+
+    def check(self, axes: dict[str, int]) -> None:
+        super().check(axes)
+        if math.prod(self.mask_cells(axes)) < 2:
+            raise ValueError(f"the picture, {axes['frequency']} by {axes['time']}, is too small to mask. Lower `patch`")
 
 
 class Task(Settings):
@@ -39,3 +104,17 @@ class Task(Settings):
 
     uses_carrier: bool
     """Whether the recipe puts classes at different frequencies, so that where a signal lies is evidence."""
+
+    @property
+    def image_shape(self) -> tuple[int, int, int]:
+        """Channels, rows and columns."""
+        return self.axes.get("channel", 1), self.axes.get("frequency", 1), self.axes["time"]
+
+
+class Autoencoder(torch.nn.Module):
+    def loss(self, features: torch.Tensor) -> torch.Tensor:
+        raise NotImplementedError
+
+    def rebuild(self, features: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The features with their hidden parts NaN, and with those parts rebuilt: each (batch, rows, columns)."""
+        raise NotImplementedError

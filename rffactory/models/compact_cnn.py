@@ -4,14 +4,15 @@ import torch
 from pydantic import Field
 from torch import nn
 
-from rffactory.models.base import NetworkParams, Task
+from rffactory.models.base import ClassifierParams, Task
 
 COLUMNS_LEFT = 32
 
 
-class Params(NetworkParams):
+class Params(ClassifierParams):
     width: int = Field(16, ge=2, le=256, description="Channels in the first layer; the last has four times as many.")
-    fresh_noise: bool = Field(True, description=NetworkParams.model_fields["fresh_noise"].description)
+    learning_rate: float = Field(3e-3, gt=0, le=10, description="AdamW's peak rate.")
+    fresh_noise: bool = Field(True, description=ClassifierParams.model_fields["fresh_noise"].description)
 
 
 def build(params: Params, task: Task) -> nn.Module:
@@ -23,9 +24,7 @@ class CompactCnn(nn.Module):
 
     def __init__(self, width: int, task: Task) -> None:
         super().__init__()
-        rows, columns = task.axes.get("frequency", 1), task.axes["time"]
-        channels = task.axes.get("channel", 1)
-        self.input_shape = (channels, rows, columns)
+        self.input_shape = channels, rows, columns = task.image_shape
         layers: list[nn.Module] = []
         for depth in range(12):
             if depth >= 4 and rows <= 8 and columns <= COLUMNS_LEFT:

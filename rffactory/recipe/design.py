@@ -1,29 +1,28 @@
-"""Parsing the part of a recipe that fixes its examples. It needs no feature or model, and so no torch."""
+"""Parsing the part of a recipe that fixes its examples. It imports no feature or model, and so no torch."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
-from rffactory.core.distributions import parse_distribution
+from rffactory.core.distributions import Distribution, parse_distribution
 from rffactory.core.errors import Key, SettingError
 from rffactory.core.settings import Settings, as_mapping, refuse_unknown, validate
 from rffactory.core.units import Decibels
 from rffactory.core.window import Window
-from rffactory.detect.result import UNKNOWN
-from rffactory.recipe.schema import ClassSpec, Conditions, Design, Noise, SnrDefinition
-from rffactory.recipe.sources import MAX_EXAMPLES, Count, parse_class, parse_impairments, parse_noises
+from rffactory.recipe.classes import Sizes, parse_classes
+from rffactory.recipe.schema import CLEAN_DB, UNLABELLED, Conditions, Design, SnrDefinition
+from rffactory.recipe.sources import override_signals, parse_impairments, parse_noises
 
-MAX_CLASSES = 1000
+_Snr = Annotated[Decibels, BeforeValidator(lambda value: CLEAN_DB if str(value).lower() == "clean" else value)]
 _DEFAULTS = {"channel": [], "noise": "white", "receiver": [], "snr_db": {"from": -10, "to": 20, "step": 2}}
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 
 
-class _Sizes(Settings):
+class _Seed(Settings):
     seed: int = 0
-    examples_per_class: Count = 400
 
 
 class _Split(Settings):
@@ -32,24 +31,34 @@ class _Split(Settings):
     test: float = Field(0.0, ge=0)
 
 
-DESIGN_KEYS = (*Window.model_fields, *_Sizes.model_fields, *_DEFAULTS, "classes", "split", "snr_definition", "views")
+DESIGN_KEYS: tuple[str, ...] = (*Window.model_fields, *Sizes.model_fields, *_DEFAULTS)
+DESIGN_KEYS += ("seed", "classes", "overlaps", "split", "snr_definition", "views")
 
 
 def parse_design(text: dict[str, Any]) -> Design:
     window = validate(Window, text, beside=text)
-    sizes = validate(_Sizes, text, beside=text)
-    classes, backgrounds = _parse_classes(text.get("classes"), window, sizes.examples_per_class)
+    classes, backgrounds = parse_classes(text, window)
     conditions = Conditions(**_parse_conditions(_DEFAULTS | text, (), window))
     conditions = replace(conditions, noise=conditions.noise + backgrounds)
-    views = {name: parse_view(view, key, conditions, window) for name, view, key in named(text, "views")}
     definition = validate(SnrDefinition, text.get("snr_definition", {}), ("snr_definition",))
-    return Design(sizes.seed, window, classes, _parse_split(text), conditions, definition, views)
+    design = Design(
+        validate(_Seed, text, beside=text).seed, window, classes, _parse_split(text), conditions, definition, {}
+    )
+    if UNLABELLED in classes and "train" not in design.split:
+        raise SettingError(("split",), f"`{UNLABELLED}` examples are for training. Give `train` a share.")
+    return replace(
+        design, views={name: parse_view(view, key, conditions, design) for name, view, key in named(text, "views")}
+    )
 
 
-def parse_view(data: object, key: Key, base: Conditions, window: Window) -> Conditions:
+def parse_view(data: object, key: Key, base: Conditions, design: Design) -> Conditions:
     given = as_mapping(data, key)
-    refuse_unknown(given, _DEFAULTS, key)
-    return replace(base, **_parse_conditions(given, key, window))
+    refuse_unknown(given, [*_DEFAULTS, "signals"], key)
+    view = replace(base, **_parse_conditions(given, key, design.window))
+    if "signals" not in given:
+        return view
+    classes = base.signals or {label: spec.components for label, spec in design.classes.items()}
+    return replace(view, signals=override_signals(given["signals"], (*key, "signals"), classes, design.window))
 
 
 def _parse_conditions(data: dict[str, Any], key: Key, window: Window) -> dict[str, Any]:
@@ -59,27 +68,13 @@ def _parse_conditions(data: dict[str, Any], key: Key, window: Window) -> dict[st
     if "noise" in data:
         parsed["noise"] = parse_noises(data["noise"], (*key, "noise"), window)
     if "snr_db" in data:
-        parsed["snr_db"] = parse_distribution(data["snr_db"], Decibels, (*key, "snr_db"))
+        parsed["snr_db"] = parse_snr(data["snr_db"], (*key, "snr_db"))
     return parsed
 
 
-def _parse_classes(data: object, window: Window, count: int) -> tuple[dict[str, ClassSpec], tuple[Noise, ...]]:
-    if not isinstance(data, Mapping) or not data:
-        raise SettingError(("classes",), "needs a line for each class, such as `beacon: {simulate: tone}`.")
-    if len(data) > MAX_CLASSES:
-        raise SettingError(("classes",), f"has {len(data)} classes, over the limit of {MAX_CLASSES}.")
-    classes: dict[str, ClassSpec] = {}
-    backgrounds: tuple[Noise, ...] = ()
-    for name, spec in data.items():
-        if name.strip().lower() == UNKNOWN:
-            raise SettingError(("classes", name), f"`{UNKNOWN}` is what a model says of no class. Use another name.")
-        if not name.strip() or len(name) > 100 or not name.isprintable():
-            raise SettingError(("classes", name), "a class name is 1 to 100 printable characters.")
-        classes[name], noise = parse_class(spec, ("classes", name), window, count)
-        backgrounds += noise
-    if (total := sum(spec.count for spec in classes.values())) > MAX_EXAMPLES:
-        raise SettingError(("examples_per_class",), f"makes {total:,} examples, over the limit of {MAX_EXAMPLES:,}.")
-    return classes, backgrounds
+def parse_snr(data: object, key: Key) -> Distribution:
+    snr_db = parse_distribution(data, _Snr, key)
+    return replace(snr_db, shape="choice") if snr_db.shape == "grid" else snr_db
 
 
 def _parse_split(text: dict[str, Any]) -> dict[str, float]:

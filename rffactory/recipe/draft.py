@@ -13,7 +13,7 @@ from rffactory.recipe.yaml_text import MAX_BYTES, parse_yaml
 
 BUNDLED = Path(__file__).parents[1] / "pipelines" / "recipes"
 SUFFIXES = (".yaml", ".yml")
-_NAMED = ("classes", "features", "models", "views")
+_NAMED = ("classes", "features", "models", "views", "sweeps")
 _SELECTORS = ("kind", "simulate", "recordings", "components", "background")
 
 

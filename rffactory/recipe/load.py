@@ -1,17 +1,23 @@
 """Loading a recipe. Every mistake in it is found here, before anything is written."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
-from rffactory.core.errors import SettingError
+from rffactory.core.errors import SettingError, no_such
 from rffactory.core.settings import refuse_unknown, validate
+from rffactory.recipe.classes import Sizes
 from rffactory.recipe.design import DESIGN_KEYS, check_name, parse_design
 from rffactory.recipe.draft import Draft, apply_setting, find_recipe, read_draft
-from rffactory.recipe.learning import Kept, parse_features, parse_models
+from rffactory.recipe.features import Kept, parse_features
+from rffactory.recipe.models import Models
 from rffactory.recipe.schedule import parse_schedule
-from rffactory.recipe.schema import Recipe
+from rffactory.recipe.schema import Paper, Recipe
+from rffactory.recipe.sources import as_list
+from rffactory.recipe.sweeps import parse_sweeps
 
-KEYS = (*DESIGN_KEYS, "name", "description", "extends", "keep", "raw", "mixed", "features", "models", "schedule")
+KEYS = (*DESIGN_KEYS, "name", "description", "extends", "keep", "raw", "mixed", "schedule")
+KEYS += ("features", "models", "sweeps", "only", "paper")
 
 
 def load_recipe(name: str | Path, settings: Iterable[str] = ()) -> Recipe:
@@ -20,7 +26,8 @@ def load_recipe(name: str | Path, settings: Iterable[str] = ()) -> Recipe:
     for assignment in settings:
         apply_setting(draft, assignment)
     try:
-        return _parse(draft)
+        recipe = _parse(draft)
+        return _only(recipe, draft.text["only"]) if "only" in draft.text else recipe
     except SettingError as error:
         raise draft.locate(error) from None
 
@@ -31,19 +38,42 @@ def _parse(draft: Draft) -> Recipe:
     if "extends" in text:
         raise SettingError(("extends",), "can be given only in the recipe's file.")
     name = check_name(str(text.get("name", draft.file.stem)), ("name",))
-    examples = parse_design(text)
+    design = parse_design(text)
     keep = validate(Kept, text, beside=text).keep
-    features = parse_features(text, examples, keep=keep)
+    features = parse_features(text, design.window, keep=keep)
+    models = Models(design, features, validate(Sizes, text, beside=text).scale)
+    models.add_section(text)
     return Recipe(
         name=name,
         file=draft.file,
         folder=draft.folder,
         text={"name": name} | text,
         description=str(text.get("description", "")),
-        design=examples,
+        design=design,
         keep_raw=validate(Kept, text.get("raw") or {"keep": keep}, ("raw",)).keep,
         keep_mixed=validate(Kept, text.get("mixed") or {"keep": keep}, ("mixed",)).keep,
         features=features,
-        models=parse_models(text, examples, features),
+        sweeps=parse_sweeps(text, models),
+        models=models.specs,
+        scale=models.scale,
+        paper=validate(Paper, text["paper"], ("paper",)) if "paper" in text else None,
         schedule=parse_schedule(text["schedule"]) if "schedule" in text else None,
     )
+
+
+def _only(recipe: Recipe, data: object) -> Recipe:
+    """The recipe with just the sweeps and models that `only` names, and what they need."""
+    names = [str(name) for name, _ in as_list(data, ("only",))]
+    for name in names:
+        if name not in recipe.sweeps and name not in recipe.models:
+            raise SettingError(("only",), no_such("sweep or model", name, [*recipe.sweeps, *recipe.models]))
+    sweeps = {name: sweep for name, sweep in recipe.sweeps.items() if name in names}
+    wanted = {*names, *(row.model for sweep in sweeps.values() for row in sweep.rows)}
+    for name, spec in reversed(recipe.models.items()):
+        if name in wanted and spec.start:
+            wanted.add(spec.start)
+    models = {name: spec for name, spec in recipe.models.items() if name in wanted}
+    features = {
+        name: spec for name, spec in recipe.features.items() if name in {model.features for model in models.values()}
+    }
+    return replace(recipe, features=features, models=models, sweeps=sweeps)

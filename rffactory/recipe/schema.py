@@ -1,18 +1,28 @@
 """A checked recipe."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field
 
-from rffactory.core.distributions import Distribution, Varying
+from rffactory.core.distributions import Distribution, Varying, fixed
 from rffactory.core.fingerprint import fingerprint
 from rffactory.core.settings import Settings
 from rffactory.core.window import Window
+from rffactory.features.base import Feature
 from rffactory.recordings.recording import Stated
 
-SPLITS = ("train", "val", "test")
+UNLABELLED = "unlabelled"
+"""The class whose rows have no label. They are all for training."""
+CLEAN_DB = 200.0
+"""What `snr_db: clean` stands for: the noise is far below float32's rounding."""
+
+
+def level_name(snr_db: float) -> str:
+    return "clean" if snr_db == CLEAN_DB else f"{snr_db + 0.0:g}"  # adding zero turns -0 into 0
 
 
 @dataclass(frozen=True)
@@ -38,6 +48,20 @@ class Component:
     source: Source
     gain_db: Distribution
 
+    def grid(self) -> dict[str, Distribution]:
+        own = self.source.parameters if isinstance(self.source, Varying) else {}
+        return {name: axis for name, axis in (own | {"gain_db": self.gain_db}).items() if axis.shape == "grid"}
+
+    def with_parameters(self, changed: Mapping[str, Distribution | None]) -> "Component":
+        """`None` leaves a parameter at its default. A recording has only `gain_db`."""
+        source = self.source
+        if isinstance(source, Varying):
+            merged = {**source.parameters, **changed}
+            source = Varying(
+                source.kind, {name: value for name, value in merged.items() if value and name != "gain_db"}
+            )
+        return Component(source, changed.get("gain_db", self.gain_db) or fixed(0.0))
+
 
 @dataclass(frozen=True)
 class ClassSpec:
@@ -45,6 +69,21 @@ class ClassSpec:
 
     components: tuple[Component, ...]
     count: int
+
+    @property
+    def grid_sizes(self) -> list[int]:
+        return [math.prod(len(axis.values) for axis in component.grid().values()) for component in self.components]
+
+    @property
+    def shares_grid(self) -> bool:
+        """Whether the components have one grid between them. Each example then has a set of different points."""
+        grids = [component.grid() for component in self.components]
+        return len(grids) > 1 and all(grid == grids[0] for grid in grids) and self.grid_sizes[0] > len(grids)
+
+    @property
+    def grid_points(self) -> int:
+        sizes = self.grid_sizes
+        return math.comb(sizes[0], len(sizes)) if self.shares_grid else math.prod(sizes)
 
 
 @dataclass(frozen=True)
@@ -61,6 +100,15 @@ class Conditions:
     noise: tuple[Noise, ...]
     receiver: tuple[Varying, ...]
     snr_db: Distribution
+    signals: dict[str, tuple[Component, ...]] = field(default_factory=dict)
+    """Each class's components, where a view has changed their parameters."""
+
+    def at(self, snr_db: Distribution) -> "Conditions":
+        return replace(self, snr_db=snr_db)
+
+    @property
+    def levels(self) -> list[float]:
+        return sorted(set(self.snr_db.values))
 
 
 class SnrDefinition(Settings):
@@ -86,8 +134,12 @@ class Design:
         return sum(spec.count for spec in self.classes.values())
 
     @property
+    def labels(self) -> list[str]:
+        return [name for name in self.classes if name != UNLABELLED]
+
+    @property
     def background(self) -> list[str]:
-        return [name for name, spec in self.classes.items() if not spec.components]
+        return [name for name in self.labels if not self.classes[name].components]
 
     def signals(self) -> list[Source]:
         """The sources of every class."""
@@ -104,8 +156,7 @@ class Design:
 
 @dataclass(frozen=True)
 class FeatureSpec:
-    kind: str
-    params: Any
+    transform: Feature
     keep: bool
 
 
@@ -114,6 +165,34 @@ class ModelSpec:
     kind: str
     params: Any
     features: str
+    pretrains: bool
+    train_on: Conditions
+    test_on: Conditions
+    start: str | None
+    labelled: float | None
+    per_snr: bool
+    test_each_snr: bool
+    test_views: tuple[str, ...]
+    paper: dict[str, Any] | None = field(compare=False)
+    """Its published `accuracy`, and perhaps that `by_snr`."""
+
+
+@dataclass(frozen=True)
+class SweepRow:
+    title: str
+    model: str
+    paper: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Sweep:
+    description: str
+    rows: tuple[SweepRow, ...]
+
+
+class Paper(Settings):
+    citation: str
+    departures: list[str] = Field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -136,4 +215,8 @@ class Recipe:
     keep_mixed: bool
     features: dict[str, FeatureSpec]
     models: dict[str, ModelSpec]
+    """Each after the one that it starts from."""
+    sweeps: dict[str, Sweep]
+    scale: float
+    paper: Paper | None
     schedule: Schedule | None

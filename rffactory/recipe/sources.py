@@ -1,33 +1,25 @@
-"""Parsing classes, noise and impairments."""
+"""Parsing sources, noise and impairments."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from pydantic import Field
 
-from rffactory.core.distributions import Varying, parse_distribution, parse_varying
+from rffactory.core.distributions import Varying, parameter_types, parse_distribution, parse_varying
 from rffactory.core.errors import Key, SettingError, no_such
 from rffactory.core.registry import IMPAIRMENTS, SIGNALS
 from rffactory.core.settings import Settings, as_mapping, blaming, refuse_unknown, validate
 from rffactory.core.units import Decibels
 from rffactory.core.window import Window
-from rffactory.recipe.schema import ClassSpec, Component, Noise, Recorded, Source
+from rffactory.recipe.schema import Component, Noise, Recorded, Source
 from rffactory.recordings.recording import Stated
 from rffactory.signals.base import check_fits
 
-MAX_EXAMPLES = 10_000_000
 MAX_LIST = 256
-
-Count = Annotated[int, Field(ge=1, le=MAX_EXAMPLES)]
 
 
 class Treatment(Settings):
     clean: bool = Field(True, description="Cut the bursts free of the receiver's DC, spurs and noise.")
     retune: bool | None = Field(None, description="Move each example to a random carrier. Default: as `clean`.")
-
-
-class _Class(Settings):
-    background: bool = False
-    examples: Count | None = None
 
 
 class _Weight(Settings):
@@ -48,27 +40,7 @@ def as_part(data: object, key: Key) -> dict[str, Any]:
     return {"kind": data} if isinstance(data, str) else as_mapping(data, key)
 
 
-def parse_class(data: object, key: Key, window: Window, count: int) -> tuple[ClassSpec, tuple[Noise, ...]]:
-    """A class, and the noise that it brings: a background's recordings are heard behind every class."""
-    given = as_mapping(data, key)
-    own = validate(_Class, given, key, beside=given)
-    beside = ("background", "examples")
-    count = own.examples or count
-    if own.background and "recordings" in given:
-        return ClassSpec((), count), (_parse_noise(given, key, window, beside),)
-    if own.background:
-        refuse_unknown(given, (*beside, "recordings"), key)
-        return ClassSpec((), count), ()
-    if "components" not in given:
-        return ClassSpec((_parse_component(given, key, window, beside),), count), ()
-    refuse_unknown(given, (*beside, "components"), key)
-    items = as_list(given["components"], (*key, "components"))
-    if not items:
-        raise SettingError((*key, "components"), "is empty. List the signals, or write `background: true`.")
-    return ClassSpec(tuple(_parse_component(as_mapping(item, at), at, window, ()) for item, at in items), count), ()
-
-
-def _parse_component(data: dict[str, Any], key: Key, window: Window, beside: tuple[str, ...]) -> Component:
+def parse_component(data: dict[str, Any], key: Key, window: Window, beside: tuple[str, ...]) -> Component:
     source = _parse_source(data, key, window, (*beside, "gain_db"), is_noise=False)
     return Component(source, parse_distribution(data.get("gain_db", 0), Decibels, (*key, "gain_db")))
 
@@ -76,10 +48,10 @@ def _parse_component(data: dict[str, Any], key: Key, window: Window, beside: tup
 def parse_noises(data: object, key: Key, window: Window) -> tuple[Noise, ...]:
     if not (items := as_list(data, key)):
         raise SettingError(key, "is empty. List a source such as {kind: white}; for little noise, raise `snr_db`.")
-    return tuple(_parse_noise(as_part(item, at), at, window, ()) for item, at in items)
+    return tuple(parse_noise(as_part(item, at), at, window, ()) for item, at in items)
 
 
-def _parse_noise(data: dict[str, Any], key: Key, window: Window, beside: tuple[str, ...]) -> Noise:
+def parse_noise(data: dict[str, Any], key: Key, window: Window, beside: tuple[str, ...]) -> Noise:
     source = _parse_source(data, key, window, (*beside, "weight"), is_noise=True)
     return Noise(source, validate(_Weight, data, key, beside=data).weight)
 
@@ -99,10 +71,42 @@ def _parse_source(data: dict[str, Any], key: Key, window: Window, beside: tuple[
         return _parse_recorded(data, key, (*beside, selector), is_noise=is_noise)
     kind = SIGNALS.find(data[selector], (*key, selector))
     signal = parse_varying(kind, SIGNALS[kind].Params, data, key, (*beside, selector))
+    _check_corners(signal, key, window)
+    return signal
+
+
+def _check_corners(signal: Varying, key: Key, window: Window) -> None:
     with blaming(key):
         for corner in signal.corners():
-            check_fits(SIGNALS[kind].Params(**corner), window)
-    return signal
+            check_fits(SIGNALS[signal.kind].Params(**corner), window)
+
+
+def override_signals(
+    data: object, key: Key, classes: dict[str, tuple[Component, ...]], window: Window
+) -> dict[str, tuple[Component, ...]]:
+    """Give each parameter in `data` to every component that has one of that name."""
+    given = as_mapping(data, key)
+    valid: set[str] = set()
+
+    def overridden(component: Component) -> Component:
+        source = component.source
+        types: dict[str, Any] = {"gain_db": Decibels}
+        types |= parameter_types(SIGNALS[source.kind].Params) if isinstance(source, Varying) else {}
+        valid.update(types)
+        changed = component.with_parameters(
+            {
+                name: None if value is None else parse_distribution(value, types[name], (*key, name))
+                for name, value in given.items()
+                if name in types
+            }
+        )
+        if isinstance(changed.source, Varying):
+            _check_corners(changed.source, key, window)
+        return changed
+
+    signals = {label: tuple(map(overridden, components)) for label, components in classes.items()}
+    refuse_unknown(given, valid, key)
+    return signals
 
 
 def _parse_recorded(data: dict[str, Any], key: Key, beside: tuple[str, ...], *, is_noise: bool) -> Recorded:

@@ -12,7 +12,14 @@ MAX_BYTES = 1_000_000
 MAX_NODES = 100_000
 _TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = {_TAG + name for name in ("str", "int", "float", "bool", "null", "map", "seq")}
-_ALWAYS_TEXT = ("name", "recordings", "extends", "features")  # a folder may be called 433.90, or 007
+_ALWAYS_TEXT = (
+    "name",
+    "recordings",
+    "extends",
+    "features",
+    "view",
+    "train_view",
+)  # a folder may be called 433.90, or 007
 
 
 def parse_yaml(source: bytes | str, origin: str) -> tuple[Any, dict[Key, int]]:

@@ -5,6 +5,7 @@ import io
 from pathlib import Path
 from typing import Any
 
+import torch
 from jinja2 import Environment, StrictUndefined
 from ruamel.yaml import YAML
 
@@ -14,16 +15,20 @@ from rffactory.dataset.dataset import Dataset
 from rffactory.evaluation.metrics import measure
 from rffactory.evaluation.scores import scored_views
 from rffactory.recipe.schema import Recipe
-from rffactory.report.score_plots import against_snr, confusions, counts, learning
-from rffactory.report.signal_plots import examples
+from rffactory.report.score_plots import against_snr, confusions, counts, learning, noisy_levels
+from rffactory.report.signal_plots import examples, rebuilt
+
+MAX_CURVES = 10
 
 
-def write_report(recipe: Recipe, dataset: Dataset, folder: Path) -> tuple[dict[str, Any], bytes]:
+def write_report(recipe: Recipe, dataset: Dataset, folder: Path, device: torch.device) -> tuple[dict[str, Any], bytes]:
     """Returns the metrics, and the report's first picture."""
-    metrics = measure(recipe, dataset)
+    metrics = measure(recipe, dataset, device)
     classes, models = metrics["classes"], metrics["models"]
-    curves = scored_views(models)
-    first = against_snr(curves, len(classes)) if models else counts(dataset.examples)
+    scores = scored_views(models)
+    in_sweeps = {name: {row["title"]: models[row["model"]] for row in rows} for name, rows in metrics["sweeps"].items()}
+    curves = _curves(scores, classes, least=1)
+    first = curves or counts(dataset.examples)
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {
         "png": lambda data: f"data:image/png;base64,{base64.b64encode(data).decode()}",
@@ -32,9 +37,18 @@ def write_report(recipe: Recipe, dataset: Dataset, folder: Path) -> tuple[dict[s
     page = environment.from_string(Path(__file__).with_suffix(".jinja").read_text("utf-8")).render(
         recipe=recipe,
         metrics=metrics,
+        scores=scores,
         curves=curves,
         first=first,
+        sweep_curves={name: _curves(entries, classes, least=2) for name, entries in in_sweeps.items()},
         pictures={name: _model_pictures(model, classes) for name, model in models.items()},
+        pretraining={
+            name: (
+                rebuilt(recipe.models[name], dataset, dataset.layout.stages[f"models/{name}"]),
+                learning(entry["fits"]),
+            )
+            for name, entry in metrics["pretraining"].items()
+        },
         clean=examples(dataset, "raw"),
         noisy=examples(dataset, "mixed", snr_quantile=0.33),
         recipe_yaml=_as_yaml(recipe.text),
@@ -44,13 +58,20 @@ def write_report(recipe: Recipe, dataset: Dataset, folder: Path) -> tuple[dict[s
     return metrics, first
 
 
+def _curves(scores: dict[str, Any], classes: list[str], *, least: int) -> bytes | None:
+    """Accuracy against SNR of the first entries that have `least` levels or more."""
+    shown = [(name, entry) for name, entry in scores.items() if len(noisy_levels(entry)) >= least]
+    return against_snr(dict(shown[:MAX_CURVES]), len(classes)) if shown else None
+
+
 def _model_pictures(model: dict[str, Any], classes: list[str]) -> dict[str, bytes]:
-    by_snr = {f"{level} dB": scores["confusion"] for level, scores in model["levels"].items()}
-    return {
-        "confusion": confusions({"All SNRs": model["confusion"]}, classes, columns=1),
-        "confusions": confusions(by_snr, classes, columns=4 if len(classes) < 12 else 3),
-        "learning": learning(model["training"]),
-    }
+    pictures = {"confusion": confusions({"All test examples": model["confusion"]}, classes, columns=1)}
+    if len(model["levels"]) > 1:
+        by_snr = {level + " dB" * (level != "clean"): own["confusion"] for level, own in model["levels"].items()}
+        pictures["confusions"] = confusions(by_snr, classes, columns=4 if len(classes) < 12 and len(by_snr) != 9 else 3)
+    if model["fits"][0]["train_loss"]:
+        pictures["learning"] = learning(model["fits"])
+    return pictures
 
 
 def _as_yaml(data: dict[str, Any]) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from rffactory.report.canvas import grid, picture, short
@@ -32,21 +33,26 @@ def counts(table: pd.DataFrame) -> Figure:
     return figure
 
 
+def noisy_levels(scores: dict[str, Any]) -> dict[str, Any]:
+    """The levels that have a place on an axis of SNR."""
+    return {snr: level for snr, level in scores["levels"].items() if snr != "clean"}
+
+
 @picture
 def against_snr(scores: dict[str, dict[str, Any]], n_classes: int) -> Figure:
     """Balanced and plain accuracy of each entry of `scores`, with their intervals."""
-    figure, panels = grid(2, columns=2, size=(4.2, 2.9))
+    figure, panels = grid(2, columns=2, size=(4.2, 2.7 + 0.07 * len(scores)))
     for panel, measure in zip(panels, ("balanced_accuracy", "accuracy"), strict=True):
-        lines = []
+        lines: list[Line2D] = []
         for entry in scores.values():
-            snrs, levels = [float(level) for level in entry["levels"]], entry["levels"].values()
-            lines += panel.plot(snrs, [level[measure] for level in levels])
+            snrs, levels = zip(*((float(snr), level) for snr, level in noisy_levels(entry).items()), strict=True)
+            lines += panel.plot(snrs, [level[measure] for level in levels], ls="-" if len(lines) < 7 else "--")
             low, high = np.transpose([level[f"{measure}_interval"] for level in levels])
             panel.fill_between(snrs, low, high, color=lines[-1].get_color(), alpha=0.15, lw=0)
         lines.append(panel.axhline(1 / n_classes, color="grey", ls=":", marker=""))
         panel.set(xlabel="SNR (dB)", ylabel=measure.replace("_", " ").capitalize(), ylim=(0, 1.02))
         panel.grid(alpha=0.25)
-    figure.legend(lines, [*scores, "chance"], loc="outside upper center", ncols=4)
+    figure.legend(lines, [*(short(name, 36) for name in scores), "chance"], loc="outside upper center", ncols=3)
     return figure
 
 
@@ -75,20 +81,20 @@ def confusions(matrices: dict[str, list[list[int]]], classes: list[str], *, colu
 
 
 @picture
-def learning(history: dict[str, Any]) -> Figure:
-    validated = bool(history["val_loss"])
-    figure, panels = grid(1 + validated, columns=2, size=(4.2, 2.4), share=False)
-    epochs = np.arange(len(history["train_loss"])) + 1
-    panels[0].plot(epochs, history["train_loss"], label="training")
-    panels[0].set(ylabel="Loss")
-    if validated:
-        panels[0].plot(epochs, history["val_loss"], label="validation")
-        panels[1].plot(epochs, history["val_balanced_accuracy"], color="C1", marker="s")
-        panels[1].set(ylabel="Validation balanced accuracy")
-    for panel in panels:
-        panel.axvline(history["best_epoch"], color="grey", ls=":", marker="", label="epoch kept")
-        panel.set(xlabel="Epoch")
+def learning(fits: list[dict[str, Any]]) -> Figure:
+    """Loss and accuracy by epoch: training and validation of one fit, or training alone of each of several."""
+    measures = {"Loss": ("train_loss", "val_loss"), "Balanced accuracy": ("train_accuracy", "val_balanced_accuracy")}
+    measures = {title: keys for title, keys in measures.items() if fits[0][keys[0]]}
+    figure, panels = grid(len(measures), columns=2, size=(4.2, 2.6), share=False)
+    for panel, (title, (training, validation)) in zip(panels, measures.items(), strict=True):
+        curves = {fit["name"] or "training": fit[training] for fit in fits}
+        if len(fits) == 1 and fits[0][validation]:
+            curves["validation"] = fits[0][validation]
+            panel.axvline(fits[0]["best_epoch"], color="grey", ls=":", marker="", label="epoch kept")
+        for name, values in curves.items():
+            panel.plot(np.arange(len(values)) + 1, values, label=name, markevery=len(values) // 25 + 1)
+        panel.set(xlabel="Epoch", ylabel=title)
         panel.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         panel.grid(alpha=0.25)
-    panels[0].legend()
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=5)
     return figure

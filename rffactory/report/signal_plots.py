@@ -1,18 +1,23 @@
 """Pictures of samples and features."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
+import torch
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from rffactory.core.clip import Box
+from rffactory.dataset.batch import batch_features
 from rffactory.dataset.catalog import Catalog
 from rffactory.dataset.dataset import Dataset
+from rffactory.detect.model import load_model
 from rffactory.dsp.floor import cell_power
 from rffactory.features.base import Feature
-from rffactory.recipe.schema import Design
+from rffactory.models.base import Autoencoder
+from rffactory.recipe.schema import Design, ModelSpec
 from rffactory.recordings.recording import Recording
 from rffactory.report.canvas import grid, picture, scaled, short
 
@@ -88,6 +93,27 @@ def features(dataset: Dataset, feature: Feature) -> Figure:
             panel.plot(times, x[:, :512].T, marker="", lw=0.6)
         panel.set_title(title)
     return _label(figure, (time_label, value_label))
+
+
+@picture
+def rebuilt(spec: ModelSpec, dataset: Dataset, folder: Path) -> Figure:
+    """Each class's last example, a test one if it has any: whole, masked, and as the model in `folder` rebuilds it."""
+    model, chosen = load_model(folder), dataset.identities["label"].drop_duplicates(keep="last")[:9]
+    x = batch_features(dataset.under(spec.train_on), spec.features, list(chosen.index))
+    assert isinstance(model.network, Autoencoder)
+    with torch.random.fork_rng(), torch.inference_mode():
+        torch.manual_seed(0)
+        masked, filled = model.network.eval().rebuild(x)
+    times, time_label = scaled(model.feature.axes["time"], "Time", "s")
+    frequencies, frequency_label = scaled(model.feature.axes["frequency"], "Frequency", "Hz")
+    extent, whole = (times[0], times[-1], frequencies[0], frequencies[-1]), x.reshape(len(x), -1, *x.shape[-2:])[:, 0]
+    figure, panels = grid(3 * len(chosen), columns=len(chosen), size=(1.6, 1.6))
+    for line, (title, images) in enumerate({"original": whole, "masked": masked, "rebuilt": filled}.items()):
+        for place, label in enumerate(chosen):
+            panel, limits = panels[line * len(chosen) + place], (float(whole[place].min()), float(whole[place].max()))
+            panel.imshow(images[place], origin="lower", aspect="auto", extent=extent, clim=limits)
+            panel.set(title="" if line else short(label, 18), ylabel="" if place else title, facecolor="silver")
+    return _label(figure, (time_label, frequency_label))
 
 
 @picture

@@ -27,7 +27,7 @@ class SignalParams(Settings):
     duration: Duration | None = Field(None, description="Length of a burst. Default: always on.")
     period: Duration | None = Field(None, description="Time from one burst's start to the next. Default: one burst.")
     start: Seconds | None = Field(None, description="Start of the first burst. Default: random, with the burst whole.")
-    phase: float | None = Field(None, description="Carrier phase in radians. Default: random.")
+    phase: float | None = Field(None, description="Carrier phase at `start`, in radians. Default: random.")
 
     def occupied(self, sample_rate: float) -> float:
         """The bandwidth in Hz, about the carrier."""
@@ -83,7 +83,8 @@ def render(kind: str, values: dict[str, Any], window: Window, rng: Generator) ->
             iq[first : first + n_samples], on[first : first + n_samples] = burst.iq, burst.on
             boxes += [box.moved(by_s=first / rate) for box in burst.boxes]
     clip = Clip(iq, rate, tuple(map(_at_least_resolution, boxes)), on)
-    return shift_clip(clip, params.frequency, phase=params.phase)
+    turns = params.frequency * round(params.start * rate) / rate
+    return shift_clip(clip, params.frequency, phase=params.phase - 2 * np.pi * turns)
 
 
 def _at_least_resolution(box: Box) -> Box:

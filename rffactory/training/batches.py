@@ -1,18 +1,19 @@
 """Class-balanced training batches."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 
 import numpy as np
 import torch
 from numpy.random import Generator
 
+from rffactory.dataset.batch import AlterNoise, batch_features, fresh_parts
 from rffactory.dataset.dataset import Dataset
-from rffactory.dataset.fresh import fresh_mixed
 from rffactory.detect.model import Model
 from rffactory.dsp.receiver import through_any_receiver
 from rffactory.recipe.schema import ModelSpec
-from rffactory.training.traits import has_bare_carrier
+from rffactory.training.augment import augment
+from rffactory.training.card import has_bare_carrier
 
 
 class Batches:
@@ -22,29 +23,35 @@ class Batches:
         self, dataset: Dataset, rows: np.ndarray, model: Model, spec: ModelSpec, rng: Generator, device: torch.device
     ) -> None:
         self.dataset, self.rows, self.model, self.spec, self.device = dataset, rows, model, spec, device
-        by_output = [rows[dataset.targets[rows] == target] for target in range(len(model.classes))]
-        by_output += [rows] * (model.card.task.outputs - len(by_output))  # empty air: any row, with its signal left out
-        self._rows = [_shuffled_forever(own, rng) for own in by_output]
-        self._outputs = _shuffled_forever(np.arange(len(by_output)), rng)
-        self._draws = count()
+        self._rng, self._draws = rng, count()
         self._alter_noise = _receiver_variation(dataset, spec.params.vary_receiver)
+        self.add_guesses(rows[:0], rows[:0])
+
+    def add_guesses(self, rows: np.ndarray, targets: np.ndarray) -> None:
+        """From now on, draw from `rows` too, under labels that the model gave them, in place of any earlier guesses."""
+        rows, targets = np.r_[self.rows, rows], np.r_[self.dataset.targets[self.rows], targets]
+        by_output = [rows[targets == target] for target in range(len(self.model.classes))]
+        # Empty air is any row with its signal left out. Pre-training has no classes, and so this one pool.
+        by_output += [rows] * (max(self.model.card.task.outputs, 1) - len(by_output))
+        self._rows = [_shuffled_forever(own, self._rng) for own in by_output]
+        self._outputs = _shuffled_forever(np.arange(len(by_output)), self._rng)
 
     def next(self) -> tuple[torch.Tensor, torch.Tensor]:
         """Features and their targets, on the device."""
-        targets = np.array([next(self._outputs) for _ in range(self.spec.params.batch_size)])
+        params = self.spec.params
+        targets = np.array([next(self._outputs) for _ in range(params.batch_size)])
         rows = [next(self._rows[target]) for target in targets]
-        if self.spec.params.fresh_noise:
-            draws, silent = [next(self._draws) for _ in rows], targets >= len(self.model.classes)
-            iq = fresh_mixed(
-                self.dataset, rows, draws, silent=silent, alter_noise=self._alter_noise, device=self.device
-            )
-            features = self.model.feature(iq)
+        if params.fresh_noise:
+            draws = [next(self._draws) for _ in rows]
+            silent = None if self.spec.pretrains else targets >= len(self.model.classes)
+            parts = fresh_parts(self.dataset, rows, draws, self.device, silent=silent, alter_noise=self._alter_noise)
+            features = self.model.feature(parts.mixed())
         else:
-            features = torch.from_numpy(self.dataset.features[self.spec.features][rows]).to(self.device)
-        return features, torch.from_numpy(targets).to(self.device)
+            features = batch_features(self.dataset, self.spec.features, rows, self.device)
+        return augment(features, params.augment, self._rng), torch.from_numpy(targets).to(self.device)
 
 
-def _receiver_variation(dataset: Dataset, asked: bool | None) -> Callable[[np.ndarray, Generator], np.ndarray] | None:
+def _receiver_variation(dataset: Dataset, asked: bool | None) -> AlterNoise | None:
     if not (any(label and source.clean for label, source in dataset.design.recorded()) if asked is None else asked):
         return None
     spurs = not has_bare_carrier(dataset)

@@ -1,73 +1,103 @@
-"""A fit: one model trained on some rows of a dataset, and its predictions."""
+"""A fit: one network trained on some rows under some conditions, and its predictions. A model has one or more."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import torch
 
+from rffactory.core.distributions import fixed
 from rffactory.core.documents import write_document
+from rffactory.core.errors import InputError
+from rffactory.core.registry import MODELS
 from rffactory.core.seeds import stream
+from rffactory.dataset.batch import batch_features
 from rffactory.dataset.dataset import Dataset
-from rffactory.detect.card import Card
-from rffactory.detect.model import Model
-from rffactory.models.base import Task
-from rffactory.recipe.schema import ModelSpec
+from rffactory.detect.model import Model, load_model
+from rffactory.models.base import NetworkParams
+from rffactory.recipe.schema import Conditions, ModelSpec, level_name
 from rffactory.training.batches import Batches
+from rffactory.training.card import card_of
+from rffactory.training.labels import labelled_rows
 from rffactory.training.loop import History, train
-from rffactory.training.predictions import predict_rows
-from rffactory.training.traits import longest_burst_s, uses_carrier
+from rffactory.training.predictions import in_batches, predict_rows
 
 
 @dataclass(frozen=True)
 class Fit:
-    name: str
     spec: ModelSpec
     dataset: Dataset
     train: np.ndarray
     val: np.ndarray
     test: np.ndarray
+    snr_db: float | None = None
+    """The one level that it trains and is tested at, if the model has a fit for each."""
 
-    @classmethod
-    def of_splits(cls, name: str, spec: ModelSpec, dataset: Dataset) -> "Fit":
-        val = dataset.rows_of("val") if "val" in dataset.design.split else np.zeros(0, int)
-        return cls(name, spec, dataset, dataset.rows_of("train"), val, dataset.rows_of("test"))
+    @property
+    def name(self) -> str:
+        """Its folder inside the model's; a model's only fit has none."""
+        return "" if self.snr_db is None else f"snr_{level_name(self.snr_db)}"
+
+    def under(self, conditions: Conditions) -> Dataset:
+        return self.dataset.under(conditions if self.snr_db is None else conditions.at(fixed(self.snr_db)))
+
+    def tested(self, model: Model, conditions: Conditions) -> pd.DataFrame:
+        return predict_rows(
+            model, self.under(conditions), self.spec.features, self.test, each_snr=self.spec.test_each_snr
+        )
 
 
-def run_fit(fit: Fit, folder: Path, device: torch.device) -> History:
-    """Train, and write the model, its history and its predictions to `folder`."""
-    rng = stream(fit.dataset.design.seed, "fit")
+def fits_of(spec: ModelSpec, dataset: Dataset) -> list[Fit]:
+    if spec.pretrains:
+        return [Fit(spec, dataset, dataset.rows_of("train"), np.zeros(0, int), np.zeros(0, int))]
+    train, val = (labelled_rows(dataset, spec.labelled, split) for split in ("train", "val"))
+    fit = Fit(spec, dataset, train, val, dataset.rows_of("test"))
+    return [replace(fit, snr_db=level) for level in spec.test_on.levels] if spec.per_snr else [fit]
+
+
+def run_fits(name: str, spec: ModelSpec, dataset: Dataset, folder: Path, device: torch.device) -> None:
+    """Write each fit's network, history and predictions. A fit that an interrupted run finished is kept."""
+    for fit in fits_of(spec, dataset):
+        if not (folder / fit.name / "history.json").exists():
+            (folder / fit.name).mkdir(exist_ok=True)
+            _run_fit(fit, folder / fit.name, device, title=f"models/{name} {fit.name}".strip())
+
+
+def _run_fit(fit: Fit, folder: Path, device: torch.device, *, title: str) -> None:
+    spec, rng, began = fit.spec, stream(fit.dataset.design.seed, "fit"), time.monotonic()
     with torch.random.fork_rng():
         torch.manual_seed(rng.integers(2**32))
-        model = Model.untrained(_card(fit))
-        model.network.to(device)
-        batches = Batches(fit.dataset, fit.train, model, fit.spec, rng, device)
-        history = train(model, fit.spec.params, batches, fit.val, title=f"models/{fit.name}")
+        model = Model.untrained(card_of(spec, fit.dataset))
+        if spec.start:
+            _start_from(load_model(fit.dataset.layout.stages[f"models/{spec.start}"]), model, title)
+        if isinstance(spec.params, NetworkParams):
+            model.network.to(device)
+            batches = Batches(fit.under(spec.train_on), fit.train, model, spec, rng, device)
+            history = train(model, batches, fit.under(spec.test_on), fit.val, title=title)
+        else:
+            history = _fit_classical(fit, model)
+    history.seconds = time.monotonic() - began
     model.save(folder)
+    if not spec.pretrains:
+        tables = [fit.tested(model, spec.test_on)]
+        history.inference_s = float(tables[0]["seconds"].mean())
+        if len(fit.val):
+            tables.append(predict_rows(model, fit.under(spec.test_on), spec.features, fit.val))
+        pd.concat(tables, ignore_index=True).drop(columns="seconds").to_parquet(folder / "predictions.parquet")
     write_document(folder / "history.json", vars(history))
-    rows = np.concatenate([fit.val, fit.test])
-    predict_rows(model, fit.dataset, fit.spec.features, rows).to_parquet(folder / "predictions.parquet")
-    return history
 
 
-def _card(fit: Fit) -> Card:
-    design, feature = fit.dataset.design, fit.dataset.feature(fit.spec.features)
-    learns_empty = fit.spec.params.fresh_noise and not design.background
-    task = Task(
-        axes=dict(zip(feature.axes, feature.shape, strict=True)),
-        outputs=len(design.classes) + learns_empty,
-        wraps=not design.window.real,
-        uses_carrier=uses_carrier(design),
-    )
-    return Card(
-        kind=fit.spec.kind,
-        settings=fit.spec.params.model_dump(),
-        classes=list(design.classes),
-        background=design.background,
-        window=design.window,
-        feature_kind=feature.kind,
-        feature_settings=feature.params.model_dump(),
-        task=task,
-        longest_burst_s=longest_burst_s(fit.dataset),
-        flatten_floor=all(source.clean for label, source in design.recorded() if label),
-    )
+def _start_from(start: Model, model: Model, title: str) -> None:
+    try:
+        model.network.get_submodule("encoder").load_state_dict(start.network.get_submodule("encoder").state_dict())
+    except RuntimeError:
+        raise InputError(f"{title}: its start was trained on features of another shape. Give both the same.") from None
+
+
+def _fit_classical(fit: Fit, model: Model) -> History:
+    spec, dataset = fit.spec, fit.under(fit.spec.train_on)
+    features = torch.cat([batch_features(dataset, spec.features, rows) for rows in in_batches(fit.train, model)])
+    MODELS[spec.kind].fit(spec.params, model.network, features, torch.from_numpy(dataset.targets[fit.train]))
+    return History(labelled=len(fit.train))

@@ -2,75 +2,120 @@
 
 import copy
 import math
-import time
 from dataclasses import dataclass, field
 
 import numpy as np
 import torch
 
+from rffactory.core.distributions import fixed
 from rffactory.core.errors import InputError
 from rffactory.core.progress import progress
+from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import Model
-from rffactory.models.base import NetworkParams
+from rffactory.models.base import Autoencoder, NetworkParams
 from rffactory.training.batches import Batches
-from rffactory.training.predictions import balanced_accuracy, predict_rows
+from rffactory.training.predictions import balanced_accuracy, guess_rows, predict_rows
 
-DEFAULT_EXAMPLES = 40_000
-WARM_UP = 0.1
+SURE = 0.8
+GUESSING_ENDS = 0.6  # of training, which leaves time to learn from the last guesses
 
 
 @dataclass
 class History:
-    """One value per epoch. The validation lists are empty when there is no validation split."""
+    """The lists have a value per epoch, or none where there was nothing to measure."""
 
+    labelled: int = 0
+    """The rows whose labels were used, validation included."""
     train_loss: list[float] = field(default_factory=list)
+    train_accuracy: list[float] = field(default_factory=list)
     val_loss: list[float] = field(default_factory=list)
     val_balanced_accuracy: list[float] = field(default_factory=list)
     best_epoch: int = 0
+    guessed: list[int] = field(default_factory=list)
+    """How many unlabelled rows the network was sure of, in each round of self-training."""
     seconds: float = 0.0
+    inference_s: float = 0.0
+    """From one test example's feature to its scores."""
 
 
-def train(model: Model, params: NetworkParams, batches: Batches, val: np.ndarray, *, title: str) -> History:
-    """Leaves `model` at the epoch with the best validation score or, with no validation rows, at the last."""
-    network, history, began = model.network, History(), time.monotonic()
-    epochs = params.epochs or min(max(round(DEFAULT_EXAMPLES / len(batches.rows)), 8), 60)
-    steps = math.ceil(len(batches.rows) / params.batch_size)
+def _optimizer(network: torch.nn.Module, params: NetworkParams) -> torch.optim.Optimizer:
+    weights = [weight for weight in network.parameters() if weight.requires_grad]
     groups = [
-        {"params": [weight for weight in network.parameters() if (weight.ndim > 1) == decays], "weight_decay": decay}
+        {"params": [weight for weight in weights if (weight.ndim > 1) == decays], "weight_decay": decay}
         for decays, decay in ((True, params.weight_decay), (False, 0.0))
     ]
-    optimizer = torch.optim.AdamW(groups, lr=params.learning_rate, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: _rate_factor((step + 0.5) / (epochs * steps)))
+    return torch.optim.AdamW(groups, lr=params.learning_rate, betas=params.betas, fused=True)
+
+
+def rate_at(done: float, params: NetworkParams) -> float:
+    """The learning rate when a share `done` of training is over."""
+    if done < params.warm_up:
+        return params.learning_rate * done / params.warm_up
+    cosine = (1 + math.cos(math.pi * (done - params.warm_up) / (1 - params.warm_up))) / 2
+    return params.final_rate + (params.learning_rate - params.final_rate) * cosine
+
+
+def _learn_from(network: torch.nn.Module, features: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+    """Add a batch's gradients. Returns its loss and its accuracy, which for an autoencoder is 0."""
+    if isinstance(network, Autoencoder):
+        loss, right = network.loss(features), features.new_zeros(())
+    else:
+        logits = network(features)
+        loss, right = torch.nn.functional.cross_entropy(logits, targets), (logits.argmax(1) == targets).float().mean()
+    loss.backward()
+    return torch.stack([loss.detach(), right])
+
+
+def train(model: Model, batches: Batches, judged_on: Dataset, val: np.ndarray, *, title: str) -> History:
+    """Leaves `model` at the epoch with the best score on the `val` rows or, with none, at the last."""
+    network, spec, params = model.network, batches.spec, batches.spec.params
+    history = History(labelled=0 if spec.pretrains else len(batches.rows) + len(val))
+    epochs, steps = params.epochs_for(len(batches.rows)), math.ceil(len(batches.rows) / params.batch_size)
+    rounds = 0 if spec.pretrains else params.self_training
+    guess_after = {math.ceil(epochs * GUESSING_ENDS * (number + 1) / rounds) for number in range(rounds)}
+    optimizer = _optimizer(network, params)
     best, best_weights, note = (-math.inf, -math.inf), network.state_dict(), ""
     with progress(title, epochs * steps) as advance:
         for epoch in range(1, epochs + 1):
             network.train()
-            total = torch.zeros((), device=batches.device)
-            for _ in range(steps):
-                features, targets = batches.next()
-                loss = torch.nn.functional.cross_entropy(network(features), targets)
+            totals = torch.zeros(2, device=batches.device)
+            for step in range((epoch - 1) * steps, epoch * steps):
+                for group in optimizer.param_groups:
+                    group["lr"] = rate_at((step + 0.5) / (epochs * steps), params)
                 optimizer.zero_grad()
-                loss.backward()
+                totals += _learn_from(network, *batches.next())
                 optimizer.step()
-                schedule.step()
-                total += loss.detach()
                 advance(f"epoch {epoch} of {epochs}{note}")
-            history.train_loss.append(float(total) / steps)
-            if not math.isfinite(history.train_loss[-1]):
+            loss, accuracy = (totals / steps).tolist()
+            if not math.isfinite(loss):
                 raise InputError(f"{title}: the loss is not finite in epoch {epoch}. Lower `learning_rate`.")
-            score = (float(epoch), 0.0)
+            history.train_loss.append(loss)
+            history.train_accuracy += [] if spec.pretrains else [accuracy]
+            note = f", loss {loss:.3f}"
             if len(val):
-                table = predict_rows(model, batches.dataset, batches.spec.features, val)
+                table = predict_rows(model, judged_on, spec.features, val)
                 history.val_loss.append(float(table["loss"].mean()))
                 history.val_balanced_accuracy.append(balanced_accuracy(table))
                 score = (history.val_balanced_accuracy[-1], -history.val_loss[-1])
                 note = f", validation {score[0]:.3f}"
-            if score > best:
-                best, best_weights, history.best_epoch = score, copy.deepcopy(network.state_dict()), epoch
-    network.load_state_dict(best_weights)
-    history.seconds = time.monotonic() - began
+                if score > best:
+                    best, best_weights, history.best_epoch = score, copy.deepcopy(network.state_dict()), epoch
+            if epoch in guess_after:
+                history.guessed.append(_guess(model, batches))
+    if len(val):
+        network.load_state_dict(best_weights)
+    history.best_epoch = history.best_epoch or epochs
     return history
 
 
-def _rate_factor(done: float) -> float:
-    return done / WARM_UP if done < WARM_UP else (1 + math.cos(math.pi * (done - WARM_UP) / (1 - WARM_UP))) / 2
+def _guess(model: Model, batches: Batches) -> int:
+    """Label the other training rows at the highest SNR that training sees, and keep the guesses that are sure."""
+    dataset, conditions = batches.dataset, batches.dataset.conditions
+    rows = np.setdiff1d(dataset.rows_of("train"), batches.rows)
+    if not len(rows):
+        return 0
+    clearest = dataset.under(conditions.at(fixed(max(conditions.snr_db.values))))
+    scores = guess_rows(model, clearest, batches.spec.features, rows)
+    sure = scores.max(axis=1) >= SURE
+    batches.add_guesses(rows[sure], scores.argmax(axis=1)[sure])
+    return int(sure.sum())

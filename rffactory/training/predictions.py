@@ -1,35 +1,74 @@
 """The table of a model's predictions. Every score is a group-by over it."""
 
 import math
+import time
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 import torch
 from scipy.special import log_softmax, softmax
 
+from rffactory.dataset.batch import batch_features, own_parts
 from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import Model
 
 BATCH_VALUES = 2**20
 
 
-def predict_rows(model: Model, dataset: Dataset, feature: str, rows: np.ndarray) -> pd.DataFrame:
-    """`predicted` is closed-set: the likeliest trained class. `empty` is the probability that no signal is there."""
-    array = dataset.features[feature]
-    size = max(BATCH_VALUES // math.prod(array.shape[1:]), 1)
-    batches = (torch.from_numpy(array[rows[start : start + size]]) for start in range(0, len(rows), size))
-    logits = np.concatenate([model.logits(batch) for batch in batches]).astype(float)
+def in_batches(rows: np.ndarray, model: Model) -> list[list[int]]:
+    size = max(BATCH_VALUES // max(math.prod(model.card.task.axes.values()), model.card.window.length), 1)
+    return [rows[start : start + size].tolist() for start in range(0, len(rows), size)]
+
+
+def guess_rows(model: Model, dataset: Dataset, feature: str, rows: np.ndarray) -> np.ndarray:
+    """Each trained class's probability, for rows whose labels are not looked at."""
+    logits = [model.logits(batch_features(dataset, feature, own, model.device)) for own in in_batches(rows, model)]
+    return softmax(np.concatenate(logits)[:, : len(model.classes)], axis=1)
+
+
+def predict_rows(
+    model: Model, dataset: Dataset, feature: str, rows: np.ndarray, *, each_snr: bool = False
+) -> pd.DataFrame:
+    """`predicted` is closed-set: the likeliest trained class. `empty` is the probability that no signal is there.
+
+    With `each_snr`, a row comes once for each SNR level, with the same signal and the same noise.
+    """
+    listed: list[int] = []
+    snrs: list[float] = []
+    outputs, seconds = [], 0.0
+    for own in in_batches(rows, model):
+        for levels, features in _inputs(model, dataset, feature, own, each_snr=each_snr):
+            began = time.perf_counter()
+            outputs.append(model.logits(features))
+            seconds += time.perf_counter() - began
+            listed += own
+            snrs += levels
+    logits = np.concatenate(outputs).astype(float)
     closed = log_softmax(logits[:, : len(model.classes)], axis=1)
     return (
-        dataset.examples.iloc[rows][["label", "split", "snr_db", "group"]]
+        dataset.identities.iloc[listed]
         .assign(
+            snr_db=snrs,
             predicted=np.array(model.classes)[closed.argmax(axis=1)],
             confidence=np.exp(closed.max(axis=1)),
-            loss=-closed[np.arange(len(rows)), dataset.targets[rows]],
+            loss=-closed[np.arange(len(listed)), dataset.targets[listed]],
             empty=softmax(logits, axis=1)[:, model.card.empty_outputs].sum(axis=1),
+            seconds=seconds / len(listed),
         )
         .reset_index(names="row")
     )
+
+
+def _inputs(
+    model: Model, dataset: Dataset, feature: str, rows: list[int], *, each_snr: bool
+) -> Iterator[tuple[list[float], torch.Tensor]]:
+    if each_snr:
+        parts = own_parts(dataset, rows, model.device)
+        for level in dataset.conditions.levels:
+            yield [level] * len(rows), model.feature(parts.mixed(level))
+    else:
+        yield [dataset.example(row).snr_db for row in rows], batch_features(dataset, feature, rows, model.device)
 
 
 def balanced_accuracy(predictions: pd.DataFrame) -> float:

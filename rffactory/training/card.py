@@ -1,14 +1,44 @@
-"""What a dataset's classes are like, as far as a model or `predict` must know."""
+"""A new model's card: what its dataset's classes are like, as far as the network or `predict` must know."""
 
 import math
 
 from rffactory.core.distributions import Varying, fixed
 from rffactory.dataset.dataset import Dataset
-from rffactory.recipe.schema import Design, Source
+from rffactory.detect.card import Card
+from rffactory.features.base import Feature
+from rffactory.models.base import Task
+from rffactory.recipe.schema import Design, ModelSpec, Source
 from rffactory.signals.base import bandwidth_of
 
 
-def uses_carrier(design: Design) -> bool:
+def card_of(spec: ModelSpec, dataset: Dataset) -> Card:
+    design, feature = dataset.design, dataset.feature(spec.features)
+    longest = max((_longest_burst(source, dataset) for source in design.signals()), default=0.0)
+    return Card(
+        kind=spec.kind,
+        settings=spec.params.model_dump(),
+        classes=[] if spec.pretrains else design.labels,
+        background=[] if spec.pretrains else design.background,
+        window=design.window,
+        feature_kind=feature.kind,
+        feature_settings=feature.params.model_dump(),
+        task=task_of(spec, design, feature),
+        longest_burst_s=longest if math.isfinite(longest) else None,
+        flatten_floor=all(source.clean for label, source in design.recorded() if label),
+    )
+
+
+def task_of(spec: ModelSpec, design: Design, feature: Feature) -> Task:
+    learns_empty = getattr(spec.params, "fresh_noise", False) and not design.background
+    return Task(
+        axes=dict(zip(feature.axes, feature.shape, strict=True)),
+        outputs=0 if spec.pretrains else len(design.labels) + learns_empty,
+        wraps=not design.window.real,
+        uses_carrier=_uses_carrier(design),
+    )
+
+
+def _uses_carrier(design: Design) -> bool:
     """Whether the classes that are not retuned differ in where they lie."""
     places = {
         frozenset(
@@ -19,12 +49,6 @@ def uses_carrier(design: Design) -> bool:
         for spec in design.classes.values()
     }
     return len(places - {frozenset()}) > 1
-
-
-def longest_burst_s(dataset: Dataset) -> float | None:
-    """`None` if a class is never seen to stop."""
-    longest = max((_longest_burst(source, dataset) for source in dataset.design.signals()), default=0.0)
-    return longest if math.isfinite(longest) else None
 
 
 def _longest_burst(source: Source, dataset: Dataset) -> float:

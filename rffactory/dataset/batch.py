@@ -1,0 +1,89 @@
+"""Many rows rendered at once in torch: what training and testing repeat."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.random import Generator
+
+from rffactory.dataset.dataset import Dataset
+from rffactory.dataset.example import Example
+from rffactory.dsp.mix import mix_parts
+from rffactory.dsp.shift import analytic, shift_frequency
+
+AlterNoise = Callable[[np.ndarray, Generator], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Unmixed:
+    """Signals and noises, each (rows, length), ready to be mixed at their own SNRs or at another."""
+
+    dataset: Dataset
+    examples: list[Example]
+    signal: torch.Tensor
+    noise: torch.Tensor
+    signal_power: np.ndarray
+    snr_db: np.ndarray
+    purposes: list[tuple[int, ...]]
+    """What sets each row's receiver apart from the stored row's."""
+
+    def mixed(self, snr_db: float | None = None) -> torch.Tensor:
+        snrs = self.snr_db if snr_db is None else snr_db
+        iq = torch.add(*mix_parts(self.signal, self.noise, snr_db=snrs, signal_power=self.signal_power))
+        if not self.dataset.conditions.receiver:
+            return iq
+        rows = zip(self.examples, iq.cpu().numpy(), self.purposes, strict=True)
+        received = [self.dataset.renderer.received(example, row, *purpose) for example, row, purpose in rows]
+        return torch.from_numpy(np.stack(received)).to(iq.device)
+
+
+def own_parts(dataset: Dataset, rows: Sequence[int], device: torch.device | None = None) -> Unmixed:
+    """The rows as the table has them."""
+    renderer, examples = dataset.renderer, [dataset.example(row) for row in rows]
+    noises = np.stack([renderer.own_noise(example) for example in examples])
+    signal, noise = (torch.from_numpy(part).to(device) for part in (dataset.raw[list(rows)], noises))
+    powers, snrs = np.array([(renderer.signal_power(example), example.snr_db) for example in examples]).T
+    return Unmixed(dataset, examples, signal, noise, powers, snrs, [()] * len(rows))
+
+
+def fresh_parts(
+    dataset: Dataset,
+    rows: Sequence[int],
+    draws: Sequence[int],
+    device: torch.device | None = None,
+    *,
+    silent: np.ndarray | None = None,
+    alter_noise: AlterNoise | None = None,
+) -> Unmixed:
+    """The rows with another noise, SNR and carrier for each draw. `silent` rows get their noise alone."""
+    design, renderer = dataset.design, dataset.renderer
+    examples = [dataset.example(row) for row in rows]
+    shifts, snrs, noises = [], [], []
+    for example, draw in zip(examples, draws, strict=True):
+        rng = example.stream(design.seed, "fresh", int(draw))
+        shifts.append(rng.uniform(*example.slack_hz))
+        snrs.append(dataset.conditions.snr_db.draw(rng))
+        heard = renderer.noise(dataset.drawer.noise(example.split, rng), rng)
+        noises.append(alter_noise(heard, rng) if alter_noise else heard)
+    raw, powers = dataset.raw[list(rows)], np.array([renderer.signal_power(example) for example in examples])
+    if silent is not None:
+        raw[silent], powers[silent] = 0, 0
+    signal, noise = (torch.from_numpy(part).to(device) for part in (raw, np.stack(noises)))
+    if any(shifts):
+        real = design.window.real
+        signal = analytic(signal) if real else signal
+        signal = shift_frequency(signal, offset_hz=np.array(shifts), sample_rate=dataset.sample_rate)
+        signal = signal.real if real else signal
+    return Unmixed(dataset, examples, signal, noise, powers, np.array(snrs), [(int(draw),) for draw in draws])
+
+
+def batch_features(
+    dataset: Dataset, name: str, rows: Sequence[int], device: torch.device | None = None
+) -> torch.Tensor:
+    """A feature's rows: read if they are stored, or else rendered together, which is equal to within rounding."""
+    if dataset.is_stored(f"features/{name}"):
+        return torch.from_numpy(dataset.features[name][list(rows)]).to(device)
+    if dataset.is_stored("mixed"):
+        return dataset.feature(name)(torch.from_numpy(dataset.mixed[list(rows)]).to(device))
+    return dataset.feature(name)(own_parts(dataset, rows, device).mixed())

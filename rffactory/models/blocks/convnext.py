@@ -1,0 +1,106 @@
+"""The ConvNeXt encoder (Liu et al. 2022), and with GRN its second version (Woo et al. 2023). NHWC inside."""
+
+from typing import Annotated, Literal
+
+import torch
+from pydantic import Field
+from torch import nn
+
+from rffactory.core.settings import Settings
+from rffactory.models.base import Task
+from rffactory.models.blocks.images import DropPath, ImageInput, start_small
+
+EPS = 1e-6
+Width = Annotated[int, Field(ge=2, le=4096)]
+Depth = Annotated[int, Field(ge=1, le=64)]
+Widths = tuple[Width, Width, Width, Width]
+Depths = tuple[Depth, Depth, Depth, Depth]
+Freeze = Literal["none", "early", "encoder"]
+
+
+class ConvNextShape(Settings):
+    widths: Widths = Field((40, 80, 160, 320), description="Channels in each of the four stages.")
+    depths: Depths = Field((2, 2, 6, 2), description="Blocks in each of the four stages.")
+    patch: int = Field(32, ge=8, le=256, multiple_of=8, description="The encoder's whole stride, and a mask's patch.")
+
+
+class Grn(nn.Module):
+    """Global response normalisation: channels compete by their norms over the whole picture."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.gamma, self.beta = nn.Parameter(torch.zeros(width)), nn.Parameter(torch.zeros(width))
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        norms = (x * x).sum((1, 2), keepdim=True).clamp_min(1e-12).sqrt()
+        return torch.addcmul(self.beta, x, self.gamma * norms / (norms.mean(-1, keepdim=True) + EPS) + 1)
+
+
+class _Conv(nn.Conv2d):
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return super().forward(x.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+
+
+class Block(nn.Module):
+    def __init__(self, width: int, *, grn: bool, drop_path: float = 0.0) -> None:
+        super().__init__()
+        self.depthwise = _Conv(width, width, 7, padding=3, groups=width)
+        self.norm = nn.LayerNorm(width, EPS)
+        self.expand, self.reduce = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
+        self.grn = Grn(4 * width) if grn else nn.Identity()
+        self.scale = None if grn else nn.Parameter(torch.full((width,), 1e-6))
+        self.drop = DropPath(drop_path)
+
+    def forward(self, x: torch.Tensor, visible: torch.Tensor | None = None) -> torch.Tensor:
+        """`x` is zero wherever `visible` is, and so is the result: the dense form of a sparse convolution."""
+        hidden = nn.functional.gelu(self.expand(self.norm(self.depthwise(x))))
+        branch = self.reduce(self.grn(_masked(hidden, visible)))
+        return x + self.drop(_masked(branch if self.scale is None else branch * self.scale, visible))
+
+
+def _masked(x: torch.Tensor, visible: torch.Tensor | None) -> torch.Tensor:
+    return x if visible is None else x * visible
+
+
+class Encoder(nn.Module):
+    def __init__(self, shape: ConvNextShape, channels: int, *, grn: bool, drop_path: float = 0.0) -> None:
+        super().__init__()
+        widths, stride = shape.widths, shape.patch // 8
+        stem = nn.Sequential(_Conv(channels, widths[0], stride, stride), nn.LayerNorm(widths[0], EPS))
+        halvings = [
+            nn.Sequential(nn.LayerNorm(widths[i], EPS), _Conv(widths[i], widths[i + 1], 2, 2)) for i in range(3)
+        ]
+        self.entries = nn.ModuleList([stem, *halvings])
+        rates = iter(torch.linspace(0, drop_path, sum(shape.depths), device="cpu").tolist())
+        self.stages = nn.ModuleList(
+            nn.ModuleList(Block(width, grn=grn, drop_path=next(rates)) for _ in range(depth))
+            for width, depth in zip(widths, shape.depths, strict=True)
+        )
+
+    def forward(self, images: torch.Tensor, visible: torch.Tensor | None = None) -> torch.Tensor:
+        """NCHW to (batch, rows, columns, width), one position per patch. `visible` is (batch, rows, columns)."""
+        x = images.permute(0, 2, 3, 1)
+        for entry, stage, side in zip(self.entries, self.stages, (8, 4, 2, 1), strict=True):
+            own = None if visible is None else visible.repeat_interleave(side, 1).repeat_interleave(side, 2)[..., None]
+            x = _masked(entry(x), own)
+            for block in stage.children():
+                x = block(x, own)
+        return x
+
+
+class Classifier(nn.Module):
+    def __init__(
+        self, shape: ConvNextShape, task: Task, *, grn: bool, drop_path: float, freeze: Freeze = "none"
+    ) -> None:
+        super().__init__()
+        self.input = ImageInput(task, shape.patch)
+        self.encoder = Encoder(shape, self.input.channels, grn=grn, drop_path=drop_path)
+        self.norm, self.head = nn.LayerNorm(shape.widths[-1], EPS), nn.Linear(shape.widths[-1], task.outputs)
+        start_small(self)
+        self.head.weight.data *= 0.001
+        frozen = {"none": 0, "early": 2, "encoder": 4}[freeze]
+        for part in (self.encoder.entries, self.encoder.stages):
+            part[:frozen].requires_grad_(False)
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        return self.head(self.norm(self.encoder(self.input(features)).mean((1, 2))))

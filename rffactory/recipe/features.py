@@ -1,0 +1,27 @@
+"""Parsing features."""
+
+from typing import Any
+
+from rffactory.core.registry import FEATURES
+from rffactory.core.settings import Settings, blaming, validate
+from rffactory.core.window import Window
+from rffactory.features.base import Feature
+from rffactory.recipe.design import named
+from rffactory.recipe.schema import FeatureSpec
+from rffactory.recipe.sources import as_part
+
+
+class Kept(Settings):
+    keep: bool = True
+
+
+def parse_features(text: dict[str, Any], window: Window, *, keep: bool) -> dict[str, FeatureSpec]:
+    features = {}
+    for name, data, key in named({"features": {"spec": {}}} | text, "features"):
+        given = {"keep": keep} | as_part(data, key)
+        kind = FEATURES.find(given.get("kind", "spectrogram"), (*key, "kind"))
+        params = validate(FEATURES[kind].Params, given, key, beside=("kind", "keep"))
+        with blaming(key):
+            feature = Feature(kind, params.resolved(window), window)
+        features[name] = FeatureSpec(feature, validate(Kept, given, key, beside=given).keep)
+    return features

@@ -1,0 +1,157 @@
+"""Parsing models."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import Field
+
+from rffactory.core.errors import Key, SettingError, no_such
+from rffactory.core.registry import MODELS
+from rffactory.core.settings import Settings, blaming, validate
+from rffactory.models.base import NetworkParams, PretrainingParams
+from rffactory.recipe.design import named, parse_snr
+from rffactory.recipe.schema import Conditions, Design, FeatureSpec, ModelSpec
+from rffactory.recipe.sources import as_list, as_part
+
+
+class Protocol(Settings):
+    """The settings that a model of any kind takes."""
+
+    features: str | None = Field(
+        None, description="The feature that it takes in. Default: its start's, or the only one."
+    )
+    start: str | None = Field(None, description="The model whose encoder it starts from.")
+    labelled: float | None = Field(
+        None, gt=0, le=1, description="The share of all examples whose labels it may use, validation included."
+    )
+    view: str | None = Field(None, description="The view that it is trained and tested on.")
+    train_view: str | None = Field(None, description="The view that it is trained on, if that is another.")
+    per_snr: bool = Field(False, description="Train and test a separate network at each SNR level.")
+    test_each_snr: bool = Field(False, description="Test every row at every SNR level, and not only at its own.")
+
+
+_BESIDE = (*Protocol.model_fields, "kind", "snr_db", "test_views", "paper")
+
+
+@dataclass
+class Models:
+    """A recipe's models as they are parsed, each after the one that it starts from."""
+
+    design: Design
+    features: dict[str, FeatureSpec]
+    scale: float
+    given: dict[str, dict[str, Any]] = field(default_factory=dict)
+    specs: dict[str, ModelSpec] = field(default_factory=dict)
+
+    def add_section(self, text: dict[str, Any]) -> None:
+        wanted = self.features and not _obstacle(self.design)
+        default = {"best": {"features": next(iter(self.features))}} if wanted else {}
+        self.given = {name: as_part(data, key) for name, data, key in named({"models": default} | text, "models")}
+        for name in self.given:
+            self._add(name, ())
+
+    def _add(self, name: str, children: tuple[str, ...]) -> None:
+        start = self.given[name].get("start")
+        if start in (name, *children):
+            raise SettingError(("models", name, "start"), "leads back to this model. Break the circle.")
+        if isinstance(start, str) and start in self.given:
+            self._add(start, (name, *children))
+        if name not in self.specs:
+            self.specs[name] = self.parse(self.given[name], ("models", name))
+
+    def parse(self, given: dict[str, Any], key: Key) -> ModelSpec:
+        given = {name: value for name, value in given.items() if value is not None}
+        kind = MODELS.find(given.get("kind", "compact_cnn"), (*key, "kind"))
+        protocol = validate(Protocol, given, key, beside=given)
+        inherited = self._inherited(kind, protocol.start, (*key, "start"))
+        params = validate(MODELS[kind].Params, inherited | given, key, beside=_BESIDE)
+        for name, value in inherited.items():
+            if name != "features" and getattr(params, name) != value:
+                raise SettingError((*key, name), f"must be {value}, as in {protocol.start}, its start. Leave it out.")
+        if isinstance(params, NetworkParams) and params.epochs:
+            params = params.model_copy(update={"epochs": max(round(params.epochs * self.scale), 1)})
+        feature = self._feature(protocol.features or inherited.get("features"), key)
+        with blaming(key):
+            params.check({name: len(axis) for name, axis in self.features[feature].transform.axes.items()})
+        test_on = self._conditions(protocol.view, given, (*key, "view"))
+        train_on = self._conditions(protocol.train_view or protocol.view, given, (*key, "train_view"))
+        pretrains = isinstance(params, PretrainingParams)
+        self._check_use(protocol, test_on, key, pretrains=pretrains)
+        views = [] if pretrains else [name for name in self.design.views if name != protocol.view]
+        if "test_views" in given:
+            views = [self._view(view, at) for view, at in as_list(given["test_views"], (*key, "test_views"))]
+        use = protocol.model_dump(include={"start", "labelled", "per_snr", "test_each_snr"})
+        paper = _parse_paper(given.get("paper"), (*key, "paper"))
+        return ModelSpec(
+            kind, params, feature, pretrains, train_on, test_on, **use, test_views=tuple(views), paper=paper
+        )
+
+    def _inherited(self, kind: str, start: str | None, key: Key) -> dict[str, Any]:
+        if start is None:
+            return {}
+        if start not in self.specs:
+            raise SettingError(key, no_such("model", start, self.given))
+        spec, encoder = self.specs[start], MODELS[kind].Params.encoder
+        if encoder is None or spec.params.encoder is not encoder:
+            kinds = [other for other in MODELS.kinds() if encoder and MODELS[other].Params.encoder is encoder]
+            raise SettingError(
+                key, f"{kind} can start from {' or '.join(kinds) or 'nothing'}, and {start} is {spec.kind}."
+            )
+        if spec.per_snr:
+            raise SettingError(key, f"{start} has a network for each SNR. Start from a model with one.")
+        return {name: getattr(spec.params, name) for name in encoder.model_fields} | {"features": spec.features}
+
+    def _feature(self, name: str | None, key: Key) -> str:
+        if name is None and len(self.features) != 1:
+            raise SettingError(key, f"needs `features`: one of {', '.join(self.features) or 'none yet. Add one'}.")
+        if name is not None and name not in self.features:
+            raise SettingError((*key, "features"), no_such("feature", name, self.features))
+        return name or next(iter(self.features))
+
+    def _view(self, name: object, key: Key) -> str:
+        if str(name) not in self.design.views:
+            raise SettingError(key, no_such("view", name, self.design.views))
+        return str(name)
+
+    def _conditions(self, view: str | None, given: dict[str, Any], key: Key) -> Conditions:
+        conditions = self.design.conditions if view is None else self.design.views[self._view(view, key)]
+        return conditions.at(parse_snr(given["snr_db"], (*key[:-1], "snr_db"))) if "snr_db" in given else conditions
+
+    def _check_use(self, protocol: Protocol, test_on: Conditions, key: Key, *, pretrains: bool) -> None:
+        split = self.design.split
+        if "train" not in split or (not pretrains and _obstacle(self.design)):
+            need = _obstacle(self.design) if "train" in split else "a `train` share in `split`"
+            raise SettingError(key, f"a model needs {need}. Add that, or write `models: {{}}`.")
+        for name in ("labelled", "per_snr", "test_each_snr"):
+            if pretrains and getattr(protocol, name):
+                raise SettingError(
+                    (*key, name), "has no meaning in pre-training. Set it on the model that starts from this."
+                )
+        if (protocol.per_snr or protocol.test_each_snr) and test_on.snr_db.shape != "choice":
+            raise SettingError(key, "per_snr and test_each_snr need `snr_db` to be a list of levels.")
+        if protocol.labelled and protocol.labelled > (most := 1 - split["test"]) + 1e-9:
+            raise SettingError(
+                (*key, "labelled"), f"is a share of all examples, and only {most:g} are outside the test split."
+            )
+
+
+def _obstacle(design: Design) -> str | None:
+    """What the recipe lacks for a classifier."""
+    if len(design.labels) < 2:
+        return "two classes or more; one can be {background: true}"
+    return None if {"train", "test"} <= design.split.keys() else "a `train` and a `test` share in `split`"
+
+
+class _Figures(Settings):
+    paper: float | dict[float, float] | None
+
+
+def _parse_paper(data: object, key: Key) -> dict[str, Any] | None:
+    """A published accuracy, or one for each SNR."""
+    figures = validate(_Figures, {"paper": data}, key[:-1]).paper
+    if isinstance(figures, dict) and figures:
+        return {
+            "accuracy": sum(figures.values()) / len(figures),
+            "by_snr": {f"{snr:g}": value for snr, value in figures.items()},
+        }
+    return {"accuracy": figures, "by_snr": {}} if figures else None

@@ -1,0 +1,95 @@
+"""Parsing sweeps: lists of settings that each become a model, and together a table."""
+
+import json
+import math
+from itertools import product
+from typing import Any
+
+from rffactory.core.errors import Key, SettingError, no_such
+from rffactory.core.settings import as_mapping, refuse_unknown
+from rffactory.recipe.design import named
+from rffactory.recipe.models import Models
+from rffactory.recipe.schema import Sweep, SweepRow
+from rffactory.recipe.sources import as_list
+
+MAX_MODELS = 256
+_OF_START = "start."
+
+
+def parse_sweeps(text: dict[str, Any], models: Models) -> dict[str, Sweep]:
+    """Adds each row's model to `models`, unless one with the same settings is there already."""
+    sweeps = {}
+    declared = dict(models.given)
+    for name, data, key in named(text, "sweeps"):
+        given = as_mapping(data, key)
+        refuse_unknown(given, ("description", "model", "settings", "compare"), key)
+        if name in declared:
+            raise SettingError(key, "is also a model's name. Rename one.")
+        compared = [_classifier(models, declared, *item) for item in as_list(given.get("compare"), (*key, "compare"))]
+        rows = [SweepRow(model, model, models.specs[model].paper) for model in compared]
+        if given.keys() & {"model", "settings"}:
+            base = declared[_classifier(models, declared, given.get("model"), (*key, "model"))]
+            cases = _cases(given.get("settings"), (*key, "settings"))
+            rows += [
+                _row(models, base, case, f"{name}_{number}", at) for number, (case, at) in enumerate(cases, start=1)
+            ]
+        if not rows:
+            raise SettingError(key, "needs a `model` and its `settings`, or models to `compare`.")
+        if len(models.specs) > MAX_MODELS:
+            raise SettingError(key, f"brings the recipe over its limit of {MAX_MODELS} models.")
+        sweeps[name] = Sweep(str(given.get("description", "")), tuple(rows))
+    return sweeps
+
+
+def _classifier(models: Models, declared: dict[str, Any], name: object, key: Key) -> str:
+    if str(name) not in declared:
+        raise SettingError(key, no_such("model", name, declared))
+    if models.specs[str(name)].pretrains:
+        raise SettingError(
+            key, f"{name} has no accuracy. Name a model that starts from it, and vary `start.<setting>`."
+        )
+    return str(name)
+
+
+def _cases(data: object, key: Key) -> list[tuple[dict[str, Any], Key]]:
+    """A list of settings as it is, or every combination of `setting: [values]`."""
+    if isinstance(data, list):
+        return [(as_mapping(case, at), at) for case, at in as_list(data, key)]
+    lists = {
+        name: [value for value, _ in as_list(values, (*key, name))] for name, values in as_mapping(data, key).items()
+    }
+    if (count := math.prod(map(len, lists.values()))) > MAX_MODELS:
+        raise SettingError(key, f"makes {count:,} models, over the limit of {MAX_MODELS}.")
+    return [(dict(zip(lists, values, strict=True)), key) for values in product(*lists.values())]
+
+
+def _row(models: Models, base: dict[str, Any], case: dict[str, Any], name: str, key: Key) -> SweepRow:
+    given = (
+        base
+        | {"paper": None}
+        | {setting: value for setting, value in case.items() if not setting.startswith(_OF_START)}
+    )
+    if of_start := {
+        setting.removeprefix(_OF_START): value for setting, value in case.items() if setting.startswith(_OF_START)
+    }:
+        if not isinstance(start := given.get("start"), str) or start not in models.given:
+            raise SettingError(key, "sets `start.…`, but the model has no `start`. Give it one.")
+        given["start"] = _added(models, models.given[start] | of_start, f"{name}_start", key)
+    model = _added(models, given, name, key)
+    shown = {
+        setting: value if isinstance(value, str) else json.dumps(value)
+        for setting, value in case.items()
+        if setting != "paper"
+    }
+    title = ", ".join(f"{setting} {value}" for setting, value in shown.items())
+    return SweepRow(title or model, model, models.parse(given, key).paper)
+
+
+def _added(models: Models, given: dict[str, Any], name: str, key: Key) -> str:
+    spec = models.parse(given, key)
+    if twin := next((other for other, known in models.specs.items() if known == spec), None):
+        return twin
+    if name in models.specs:
+        raise SettingError(key, f"needs the name {name} for one of its models, and that is taken. Rename the sweep.")
+    models.specs[name], models.given[name] = spec, given
+    return name

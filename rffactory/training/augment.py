@@ -1,0 +1,99 @@
+"""Random changes to training pictures: a resized crop, and RandAugment (Cubuk et al. 2020). There are no flips."""
+
+import math
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import torch
+from numpy.random import Generator
+from torch.nn import functional
+
+MAGNITUDE, SPREAD = 0.9, 0.05
+Operation = Callable[[torch.Tensor, float], torch.Tensor]
+"""On a (1, channels, rows, columns) picture from 0 to 1, with a strength from -1 to 1."""
+
+
+def augment(features: torch.Tensor, names: Iterable[str], rng: Generator) -> torch.Tensor:
+    for name in names:
+        images = features.reshape(len(features), 1, -1, *features.shape[-2:])
+        features = torch.cat([_AUGMENTATIONS[name](image, rng) for image in images]).reshape(features.shape)
+    return features
+
+
+def _crop(image: torch.Tensor, rng: Generator) -> torch.Tensor:
+    """From a fifth of the area to all of it, stretched back to full size."""
+    sides = image.shape[-2:]
+    area, aspect = rng.uniform(0.2, 1), math.exp(rng.uniform(math.log(3 / 4), math.log(4 / 3)))
+    rows, columns = (
+        min(max(round(side * share**0.5), 1), side)
+        for side, share in zip(sides, (area / aspect, area * aspect), strict=True)
+    )
+    top, left = rng.integers(sides[0] - rows + 1), rng.integers(sides[1] - columns + 1)
+    return functional.interpolate(image[..., top : top + rows, left : left + columns], sides, mode="bicubic")
+
+
+def _warp(image: torch.Tensor, matrix: list[list[float]]) -> torch.Tensor:
+    grid = functional.affine_grid(image.new_tensor([matrix]), list(image.shape), align_corners=False)
+    return functional.grid_sample(image - 0.5, grid, align_corners=False) + 0.5  # what comes in from outside is grey
+
+
+def _rotate(image: torch.Tensor, strength: float) -> torch.Tensor:
+    cos, sin = math.cos(strength * math.pi / 6), math.sin(strength * math.pi / 6)
+    return _warp(image, [[cos, -sin, 0], [sin, cos, 0]])
+
+
+def _equalise(image: torch.Tensor, strength: float) -> torch.Tensor:
+    levels = (image * 255).long()
+    below = levels.flatten().bincount(minlength=256).cumsum(0)
+    return _stretch(below[levels].float(), strength)
+
+
+def _stretch(image: torch.Tensor, strength: float) -> torch.Tensor:
+    return (image - image.min()) / (image.max() - image.min()).clamp_min(1e-6)
+
+
+def _posterise(image: torch.Tensor, strength: float) -> torch.Tensor:
+    levels = 2 ** (4 - int(4 * abs(strength)))
+    return (image * 0.999 * levels).floor() / levels
+
+
+def _away_from(plain: torch.Tensor, image: torch.Tensor, strength: float) -> torch.Tensor:
+    return plain + (image - plain) * (1 + 0.9 * strength)
+
+
+_UPRIGHT: list[Operation] = [
+    _stretch,
+    _equalise,
+    _posterise,
+    lambda image, strength: 1 - image,
+    lambda image, strength: torch.where(image < 1 - abs(strength), image, 1 - image),  # solarise
+    lambda image, strength: torch.where(image < 0.5, image + 0.43 * abs(strength), image),
+    lambda image, strength: _away_from(image.mean(1, keepdim=True), image, strength),  # colour
+    lambda image, strength: _away_from(image.mean(), image, strength),  # contrast
+    lambda image, strength: _away_from(image.new_zeros(()), image, strength),  # brightness
+    lambda image, strength: _away_from(functional.avg_pool2d(image, 3, 1, 1, count_include_pad=False), image, strength),
+    lambda image, strength: _warp(image, [[1, 0, 0.9 * strength], [0, 1, 0]]),
+    lambda image, strength: _warp(image, [[1, 0, 0], [0, 1, 0.9 * strength]]),
+]
+# These make a steady carrier look like a chirp.
+_SLANTING: list[Operation] = [
+    _rotate,
+    lambda image, strength: _warp(image, [[1, 0.3 * strength, 0], [0, 1, 0]]),
+    lambda image, strength: _warp(image, [[1, 0, 0], [0.3 * strength, 1, 0]]),
+]
+
+
+def _rand_augment(operations: list[Operation], image: torch.Tensor, rng: Generator) -> torch.Tensor:
+    """Two operations, each applied half the time, at magnitude 9 of 10 with a deviation of 0.5."""
+    peak = image.max().clamp_min(1e-6)
+    for choice in rng.integers(len(operations), size=rng.binomial(2, 0.5)):
+        strength = min(rng.normal(MAGNITUDE, SPREAD), 1) * (1 if rng.random() < 0.5 else -1)
+        image = operations[choice]((image / peak).clamp(0, 1), strength).clamp(0, 1) * peak
+    return image
+
+
+_AUGMENTATIONS: dict[str, Callable[[torch.Tensor, Generator], torch.Tensor]] = {
+    "crop": _crop,
+    "rand_augment": partial(_rand_augment, _UPRIGHT + _SLANTING),
+    "rand_augment_upright": partial(_rand_augment, _UPRIGHT),
+}

@@ -1,0 +1,116 @@
+"""How long a recipe's models will take on this machine, from a few timed passes on random data."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+
+from rffactory.core.registry import MODELS
+from rffactory.dataset.splits import split_counts
+from rffactory.features.base import Feature
+from rffactory.models.base import NetworkParams, Task
+from rffactory.recipe.schema import Design, ModelSpec, Recipe
+from rffactory.training.card import task_of
+from rffactory.training.labels import labelled_counts
+
+TRIAL_VALUES = 2**17
+LEARN_PER_FORWARD = 3
+UPDATE_BYTE_S = 1e-9  # AdamW on a CPU
+_NO_COST = {*NetworkParams.model_fields, "mask", "mask_ratio", "freeze", "drop_path", "self_training"}
+ROW_S, SAMPLE_S = 1.2e-4, 1.5e-8  # drawing one row's noise and mixing it
+
+
+@dataclass(frozen=True)
+class Estimate:
+    seconds: float
+    bytes: int
+
+
+@dataclass(frozen=True)
+class _Costs:
+    """Seconds per example, but for `update`, which is per step."""
+
+    learn: float
+    infer: float
+    update: float
+    bytes: int
+
+
+def estimate_models(recipe: Recipe, device: torch.device) -> dict[str, Estimate]:
+    estimates = {}
+    timed: dict[str, _Costs] = {}
+    renders = {name: _render_s(spec.transform, device) for name, spec in recipe.features.items() if recipe.models}
+    for name, spec in recipe.models.items():
+        task = task_of(spec, recipe.design, recipe.features[spec.features].transform)
+        train, val, test, others = _rows(spec, recipe.design)
+        levels = len(spec.test_on.levels)
+        fits = levels if spec.per_snr else 1
+        scored = test * (1 + len(spec.test_views)) * (levels if spec.test_each_snr and not spec.per_snr else 1)
+        params, render = spec.params, renders[spec.features]
+        if isinstance(params, NetworkParams):
+            shape = f"{spec.kind} {task} {params.model_dump(exclude=_NO_COST)}"
+            costs = timed[shape] = timed.get(shape) or _time_network(spec, task, device)
+            epochs = params.epochs_for(train)
+            step = params.batch_size * (costs.learn + render) + costs.update
+            scored += epochs * val + getattr(params, "self_training", 0) * others
+            seconds = epochs * math.ceil(train / params.batch_size) * step + scored * (costs.infer + render)
+        else:
+            costs = _time_distances(math.prod(task.axes.values()), train)
+            seconds = (train + val + scored) * (costs.infer + render)
+        estimates[name] = Estimate(fits * seconds, fits * costs.bytes)
+    return estimates
+
+
+def _rows(spec: ModelSpec, design: Design) -> tuple[int, int, int, int]:
+    """Those that are trained on, validated on and tested on, and the other training rows."""
+    held = [split_counts(design, label) for label in design.classes]
+    train, test = (sum(own.get(split, 0) for own in held) for split in ("train", "test"))
+    if spec.pretrains:
+        return train, 0, 0, 0
+    counts = labelled_counts(design, spec.labelled).values()
+    labelled, val = (sum(own[split] for own in counts) for split in ("train", "val"))
+    return labelled, val, test, train - labelled
+
+
+def _seconds(work: Callable[[], object], device: torch.device) -> float:
+    """The best of a few runs, since the first pays for set-up."""
+    times: list[float] = []
+    while len(times) < 2 or (len(times) < 6 and sum(times) < 0.2):
+        began = time.perf_counter()
+        work()
+        if device.type == "cuda":
+            torch.cuda.synchronize(device)
+        times.append(time.perf_counter() - began)
+    return min(times)
+
+
+def _render_s(feature: Feature, device: torch.device) -> float:
+    window = feature.window
+    count = min(max(TRIAL_VALUES // window.length, 1), 32)
+    iq = torch.randn(count, window.length, dtype=torch.float32 if window.real else torch.complex64, device=device)
+    return _seconds(lambda: feature(iq), device) / count + ROW_S + SAMPLE_S * window.length
+
+
+def _time_network(spec: ModelSpec, task: Task, device: torch.device) -> _Costs:
+    """Only the forward pass is timed, and the weights are not drawn, so that large networks are planned quickly."""
+    with torch.device("meta"):
+        network = MODELS[spec.kind].build(spec.params, task)
+    weights = [*network.to_empty(device=device).parameters()]
+    for values in (*weights, *network.buffers()):
+        values.data.fill_(1)
+    count = spec.params.batch_size
+    if device.type == "cpu":
+        count = min(max(TRIAL_VALUES // math.prod(task.axes.values()), 2), count)
+    features = torch.rand(count, *task.axes.values(), device=device)
+    forward = _seconds(lambda: network.loss(features) if spec.pretrains else network(features), device) / count
+    size = sum(weight.nbytes for weight in weights)
+    return _Costs(LEARN_PER_FORWARD * forward, forward, size * UPDATE_BYTE_S if device.type == "cpu" else 0.0, size)
+
+
+def _time_distances(values: int, kept: int) -> _Costs:
+    """A classical model's work is a product of each row with all those that it keeps."""
+    rows = torch.rand(min(max(2**24 // values, 1), 256), values)
+    each = _seconds(lambda: rows @ rows.T, rows.device) / len(rows) ** 2
+    return _Costs(0.0, each * kept, 0.0, 4 * values * kept)
