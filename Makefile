@@ -25,6 +25,9 @@ bench: install
 	$(BIN)/python benchmarks/demo.py
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/ism.py
+	$(BIN)/python benchmarks/pretraining.py
+	$(BIN)/python benchmarks/radar.py radar
+	$(BIN)/python benchmarks/radar.py radar_small
 
 # Records the versions in .venv as the tested ones.
 constraints:

@@ -1,4 +1,5 @@
 name: radar_paper
+extends: radar
 description: Overlapped radar pulses from 5% of the labels, by the paper's own protocol. Meant for a GPU.
 paper:
   citation: >-
@@ -16,40 +17,14 @@ paper:
     - The `scratch` control, and the tables `mask_shape`, `freezing` and `augmentation`, are not in the paper.
     - The paper prints 0.801 as its mean in coloured noise, but its nine values average 0.782.
 
-sample_rate: 80 MHz
-length: 2400
-real: true
-overlaps:
-  count: 2
-  signals:
-    CW: &pulse
-      simulate: tone
-      gain_db: {grid: [-6.0206, -2.4988, 0]}  # amplitudes of 0.5, 0.75 and 1
-      frequency: {grid: [25 MHz, 30 MHz, 35 MHz]}
-      duration: {grid: [10 us, 15 us, 20 us, 25 us]}
-      start: {grid: [0, 2.5 us, 5 us]}
-      phase: -1.5707963267948966  # a sine
-    LFM: {<<: *pulse, simulate: lfm, bandwidth: {uniform: [3.75 MHz, 6.25 MHz]}}
-    BPSK: {<<: *pulse, simulate: barker}
-split: {train: 0.8, test: 0.2}
-snr_db: {from: -16, to: 16, step: 4}
-snr_definition: {over: record, per: sum}
 views:
-  coloured: {noise: {kind: coloured}}
-  band_pass: {noise: {kind: coloured, exponent: 0, low: 20 MHz}}
-  off_grid:
-    signals:
-      gain_db: {uniform: [-6, 0]}
-      frequency: {uniform: [25 MHz, 35 MHz]}
-      duration: {uniform: [10 us, 25 us]}
-      start: {uniform: [0, 5 us]}
-      phase: null
-
-mixed: {keep: false}
+  training: null
 features:
+  iq: null
   image: {kind: stft_image, keep: false}
 
 models:
+  teacher: null
   # The rates are the paper's base rates times batch_size / 256.
   pretrained: &pretraining
     kind: convnext_v2_mae

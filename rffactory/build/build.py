@@ -52,7 +52,7 @@ class Build:
 
     @cached_property
     def located(self) -> dict[str, list[Located]]:
-        return locate_sources(self._opened, self.recipe.folder, self.cache)
+        return locate_sources(self.recipe, self._opened, self.cache)
 
     @cached_property
     def catalog(self) -> Catalog:

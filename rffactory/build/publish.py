@@ -12,7 +12,9 @@ from rffactory.dataset.layout import Layout
 
 KEPT_BUILDS = 3
 PUBLIC = ("examples.parquet", "raw.zarr", "mixed.zarr", "features", "models", "report")
-_OURS = re.compile(r"([\w-]+-)?[0-9a-f]{16}")
+_BUILD = re.compile(r"[0-9a-f]{16}")
+# Not models: they are small beside the time that they took, and are found again when their settings come back.
+_CLEARED_STAGE = re.compile(r"(recordings|examples|raw|mixed|features|report)-([\w-]+-)?[0-9a-f]{16}")
 
 
 def claim(root: Path) -> None:
@@ -72,12 +74,12 @@ def _clear_old(root: Path, current: Path) -> None:
     needed = {name for build in kept for name in stages[build].values()}
     dropped = {name for build in stages.keys() - kept for name in stages[build].values()}
     for build in (root / "builds").iterdir():
-        if build not in kept and _OURS.fullmatch(build.name):
+        if build not in kept and _BUILD.fullmatch(build.name):
             shutil.rmtree(build)
     for folder in (root / "stages").iterdir():
         if (
             folder.name not in needed
-            and _OURS.fullmatch(folder.name)
+            and _CLEARED_STAGE.fullmatch(folder.name)
             and (current in complete or folder.name in dropped)
         ):
             shutil.rmtree(folder)

@@ -28,7 +28,12 @@ class Registry:
         return f"{self.package}.{self.find(kind)}"
 
     def __getitem__(self, kind: str) -> ModuleType:
-        return import_module(self.module_name(kind))
+        return _module(self, kind)
+
+
+@cache
+def _module(registry: Registry, kind: str) -> ModuleType:
+    return import_module(registry.module_name(kind))
 
 
 @cache

@@ -7,11 +7,13 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
+from rffactory.core.window import Window
 from rffactory.dataset.dataset import Dataset
 from rffactory.dataset.example import Example
 from rffactory.dsp.mix import mix_parts
 from rffactory.dsp.shift import analytic, shift_frequency
 
+REACH = 0.1
 AlterNoise = Callable[[np.ndarray, Generator], np.ndarray]
 
 
@@ -54,28 +56,47 @@ def fresh_parts(
     device: torch.device | None = None,
     *,
     silent: np.ndarray | None = None,
+    displace: float = 0.0,
     alter_noise: AlterNoise | None = None,
 ) -> Unmixed:
-    """The rows with another noise, SNR and carrier for each draw. `silent` rows get their noise alone."""
+    """The rows with another noise, SNR and carrier for each draw. `silent` rows get their noise alone.
+
+    A share `displace` of them also move in time, phase and frequency, beyond what the recipe asks for.
+    """
     design, renderer = dataset.design, dataset.renderer
     examples = [dataset.example(row) for row in rows]
-    shifts, snrs, noises = [], [], []
-    for example, draw in zip(examples, draws, strict=True):
+    raw, powers = dataset.raw[list(rows)], np.array([renderer.signal_power(example) for example in examples])
+    shifts, phases, snrs, noises = np.zeros(len(rows)), np.zeros(len(rows)), [], []
+    for place, (example, draw) in enumerate(zip(examples, draws, strict=True)):
         rng = example.stream(design.seed, "fresh", int(draw))
-        shifts.append(rng.uniform(*example.slack_hz))
+        shifts[place] = rng.uniform(*example.slack_hz)
         snrs.append(dataset.conditions.snr_db.draw(rng))
         heard = renderer.noise(dataset.drawer.noise(example.split, rng), rng)
         noises.append(alter_noise(heard, rng) if alter_noise else heard)
-    raw, powers = dataset.raw[list(rows)], np.array([renderer.signal_power(example) for example in examples])
+        if displace and example.components and rng.random() < displace:
+            raw[place] = np.roll(raw[place], _delay(raw[place], rng))
+            shifts[place], phases[place] = _offset(example, design.window, rng), rng.uniform(0, 2 * np.pi)
     if silent is not None:
         raw[silent], powers[silent] = 0, 0
     signal, noise = (torch.from_numpy(part).to(device) for part in (raw, np.stack(noises)))
-    if any(shifts):
-        real = design.window.real
-        signal = analytic(signal) if real else signal
-        signal = shift_frequency(signal, offset_hz=np.array(shifts), sample_rate=dataset.sample_rate)
-        signal = signal.real if real else signal
+    if len(moved := np.flatnonzero((shifts != 0) | (phases != 0))):
+        iq = analytic(signal[moved]) if design.window.real else signal[moved]
+        iq = shift_frequency(iq, offset_hz=shifts[moved], sample_rate=dataset.sample_rate, phase=phases[moved])
+        signal[moved] = iq.real if design.window.real else iq
     return Unmixed(dataset, examples, signal, noise, powers, np.array(snrs), [(int(draw),) for draw in draws])
+
+
+def _delay(iq: np.ndarray, rng: Generator) -> int:
+    """In samples, and never so far that a pulse leaves the window."""
+    on, most = np.flatnonzero(iq), int(REACH * len(iq))
+    return int(rng.integers(-min(on[0], most), min(len(iq) - 1 - on[-1], most) + 1)) if len(on) else 0
+
+
+def _offset(example: Example, window: Window, rng: Generator) -> float:
+    """In Hz, and never so far that a component leaves the band."""
+    (bottom, top), edges = window.band, [edge for drawn in example.components for edge in drawn.band]
+    most = REACH * (top - bottom)
+    return rng.uniform(-np.clip(min(edges) - bottom, 0, most), np.clip(top - max(edges), 0, most))
 
 
 def batch_features(

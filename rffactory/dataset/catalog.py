@@ -1,6 +1,5 @@
 """The recordings of a recipe: found, opened, identified and surveyed."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -58,15 +57,17 @@ def open_sources(recipe: Recipe) -> dict[str, list[Recording]]:
     return opened
 
 
-def locate_sources(opened: dict[str, list[Recording]], folder: Path, cache: Path) -> dict[str, list[Located]]:
+def locate_sources(recipe: Recipe, opened: dict[str, list[Recording]], cache: Path) -> dict[str, list[Located]]:
     """Each recorded source's files with the hashes of their content. A second copy of a file is left out."""
     located: dict[str, list[Located]] = {}
+    sources = {source.key: source for _, source in recipe.design.recorded()}
     for key, recordings in opened.items():
         unique: dict[str, Located] = {}
+        relative = not any(Path(pattern).expanduser().is_absolute() for pattern in sources[key].patterns)
         with progress("hashing", len(recordings)) as advance:
             for recording in recordings:
                 content = content_hash(recording.path, cache)
-                name = Path(os.path.relpath(recording.path, folder)).as_posix()
+                name = (recording.path.relative_to(recipe.folder) if relative else recording.path).as_posix()
                 unique.setdefault(
                     content, Located(name, identify(recording, content), content, stamp(recording.path), recording)
                 )

@@ -9,13 +9,15 @@ from rffactory.core.clip import Clip
 from rffactory.dsp.arrays import Array, like
 
 
-def shift_frequency(iq: Array, *, offset_hz: float | np.ndarray, sample_rate: float, phase: float = 0.0) -> Array:
+def shift_frequency(
+    iq: Array, *, offset_hz: float | np.ndarray, sample_rate: float, phase: float | np.ndarray = 0.0
+) -> Array:
     """Move the spectrum up by `offset_hz`, wrapping at the band edge. `iq`: complex (..., n); one offset per row."""
     n_samples = iq.shape[-1]
     # The carrier is an outer product of two short ones: 2√n exponentials, each from a float64 phase.
     side = math.isqrt(n_samples) + 1
     step = 2j * np.pi / sample_rate * np.asarray(offset_hz, float)[..., None] * np.arange(side)
-    fine = like(iq, np.exp(step + 1j * phase).astype(np.complex64))
+    fine = like(iq, np.exp(step + 1j * np.asarray(phase)[..., None]).astype(np.complex64))
     coarse = like(iq, np.exp(step * side).astype(np.complex64))
     carrier = coarse[..., :, None] * fine[..., None, :]
     return iq * carrier.reshape(*carrier.shape[:-2], -1)[..., :n_samples]

@@ -1,6 +1,6 @@
 """A model's file has `Params` and `build`, which returns a torch module from features to logits.
 
-A network's `Params` derive from `ClassifierParams`, and the training loop fits it. Those of an autoencoder derive from
+A network's `Params` derive from `NetworkParams`, and the training loop fits it. Those of an autoencoder derive from
 `PretrainingParams`, and it builds an `Autoencoder`. A classical model's derive from `ModelParams`, and its file has
 `fit` too.
 """
@@ -50,6 +50,11 @@ class NetworkParams(ModelParams):
         description="Render each training row anew when it is used, with a new noise, SNR and carrier. "
         "Without a background class, this also teaches a classifier empty air.",
     )
+    displace: Share = Field(
+        0.0,
+        description="The share of fresh examples that get a random phase, and move by up to a tenth of the band "
+        "and of the length, whatever ranges the recipe gives.",
+    )
     vary_receiver: bool | None = Field(
         None,
         description="Give half of the fresh noise a random receiver's passband, spurs and gain steps. "
@@ -58,15 +63,6 @@ class NetworkParams(ModelParams):
 
     def epochs_for(self, n_rows: int) -> int:
         return self.epochs or min(max(round(40_000 / n_rows), 8), 60)
-
-
-class ClassifierParams(NetworkParams):
-    self_training: int = Field(
-        0,
-        ge=0,
-        le=20,
-        description="Times that the network labels the unlabelled training rows, to learn from them too.",
-    )
 
 
 class PretrainingParams(NetworkParams):
@@ -109,6 +105,17 @@ class Task(Settings):
     def image_shape(self) -> tuple[int, int, int]:
         """Channels, rows and columns."""
         return self.axes.get("channel", 1), self.axes.get("frequency", 1), self.axes["time"]
+
+
+class Primed(torch.nn.Module):
+    """A network whose weights start from the features of `n_examples` training rows, without noise or labels."""
+
+    def __init__(self, n_examples: int) -> None:
+        super().__init__()
+        self.n_examples = n_examples
+
+    def prime(self, features: torch.Tensor) -> None:
+        raise NotImplementedError
 
 
 class Autoencoder(torch.nn.Module):

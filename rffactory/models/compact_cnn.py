@@ -4,15 +4,13 @@ import torch
 from pydantic import Field
 from torch import nn
 
-from rffactory.models.base import ClassifierParams, Task
-
-COLUMNS_LEFT = 32
+from rffactory.models.base import NetworkParams, Task
 
 
-class Params(ClassifierParams):
+class Params(NetworkParams):
     width: int = Field(16, ge=2, le=256, description="Channels in the first layer; the last has four times as many.")
     learning_rate: float = Field(3e-3, gt=0, le=10, description="AdamW's peak rate.")
-    fresh_noise: bool = Field(True, description=ClassifierParams.model_fields["fresh_noise"].description)
+    fresh_noise: bool = Field(True, description=NetworkParams.model_fields["fresh_noise"].description)
 
 
 def build(params: Params, task: Task) -> nn.Module:
@@ -22,15 +20,15 @@ def build(params: Params, task: Task) -> nn.Module:
 class CompactCnn(nn.Module):
     """Local shapes in time and frequency, pooled over frequency; then rhythm, by dilated convolutions over time."""
 
-    def __init__(self, width: int, task: Task) -> None:
+    def __init__(self, width: int, task: Task, *, columns_left: int = 32) -> None:
         super().__init__()
         self.input_shape = channels, rows, columns = task.image_shape
         layers: list[nn.Module] = []
         for depth in range(12):
-            if depth >= 4 and rows <= 8 and columns <= COLUMNS_LEFT:
+            if depth >= 4 and rows <= 8 and columns <= columns_left:
                 break
             out = width * min(depth + 1, 4)
-            stride_time = 1 if columns <= COLUMNS_LEFT else 2 if self.input_shape[1] > 1 else 4
+            stride_time = 1 if columns <= columns_left else 2 if self.input_shape[1] > 1 else 4
             stride = (2 if rows > 4 else 1, stride_time)
             kernel = (3 if rows > 1 else 1, 9 if self.input_shape[1] == 1 else 5 if depth == 0 else 3)
             layers.append(_Layer(channels, out, kernel, stride, wraps=task.wraps))

@@ -4,11 +4,11 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from rffactory.models.base import ClassifierParams, Share, Task
+from rffactory.models.base import NetworkParams, Share, Task
 from rffactory.models.blocks.convnext import Classifier, ConvNextShape, Depths, Widths
 
 
-class Params(ClassifierParams, ConvNextShape):
+class Params(NetworkParams, ConvNextShape):
     takes_image: ClassVar[bool] = True
 
     widths: Widths = Field((96, 192, 384, 768), description="Channels in each of the four stages.")

@@ -5,11 +5,11 @@ from typing import ClassVar
 from pydantic import Field
 
 from rffactory.core.settings import Settings
-from rffactory.models.base import ClassifierParams, Share, Task
+from rffactory.models.base import NetworkParams, Share, Task
 from rffactory.models.blocks.convnext import Classifier, ConvNextShape, Freeze
 
 
-class Params(ClassifierParams, ConvNextShape):
+class Params(NetworkParams, ConvNextShape):
     encoder: ClassVar[type[Settings] | None] = ConvNextShape
     takes_image: ClassVar[bool] = True
 

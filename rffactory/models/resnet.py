@@ -6,13 +6,13 @@ import torch
 from pydantic import Field
 from torch import nn
 
-from rffactory.models.base import ClassifierParams, Task
+from rffactory.models.base import NetworkParams, Task
 from rffactory.models.blocks.images import ImageInput, start_for_relu
 
 BLOCKS = {10: (1, 1, 1, 1), 18: (2, 2, 2, 2), 34: (3, 4, 6, 3), 50: (3, 4, 6, 3), 101: (3, 4, 23, 3)}
 
 
-class Params(ClassifierParams):
+class Params(NetworkParams):
     takes_image: ClassVar[bool] = True
 
     layers: Literal[10, 18, 34, 50, 101] = Field(50, description="Which ResNet.")

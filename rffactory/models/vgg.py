@@ -5,13 +5,13 @@ from typing import ClassVar, Literal
 from pydantic import Field
 from torch import nn
 
-from rffactory.models.base import ClassifierParams, Task
+from rffactory.models.base import NetworkParams, Task
 from rffactory.models.blocks.images import ImageInput, start_for_relu
 
 CONVOLUTIONS = {11: (1, 1, 2, 2, 2), 13: (2, 2, 2, 2, 2), 16: (2, 2, 3, 3, 3), 19: (2, 2, 4, 4, 4)}
 
 
-class Params(ClassifierParams):
+class Params(NetworkParams):
     takes_image: ClassVar[bool] = True
 
     layers: Literal[11, 13, 16, 19] = Field(16, description="Which VGG.")

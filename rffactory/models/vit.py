@@ -7,12 +7,12 @@ from pydantic import Field
 from torch import nn
 
 from rffactory.core.settings import Settings
-from rffactory.models.base import ClassifierParams, Share, Task
+from rffactory.models.base import NetworkParams, Share, Task
 from rffactory.models.blocks.images import ImageInput, start_small
 from rffactory.models.blocks.transformer import Encoder, TransformerShape
 
 
-class Params(ClassifierParams, TransformerShape):
+class Params(NetworkParams, TransformerShape):
     encoder: ClassVar[type[Settings] | None] = TransformerShape
     takes_image: ClassVar[bool] = True
 

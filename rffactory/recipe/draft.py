@@ -35,7 +35,8 @@ class Draft:
 
 
 def recipe_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and path.name[0] != ".")
+    files = (path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
+    return sorted(path for path in files if path.name[0] != "." and path.stem not in ("dagster", "workspace"))
 
 
 def find_recipe(name: str, folder: Path = Path()) -> Path:
@@ -129,7 +130,8 @@ def apply_setting(draft: Draft, assignment: str) -> None:
             break
         child = parent[place] if isinstance(parent, list) else parent.get(place)
         if child is None:
-            if len(key) == 2 and key[0] in _NAMED and (near := get_close_matches(part, parent, 1, 0.7)):
+            is_entry = len(key) == 2 and key[0] in _NAMED and fold(parts[-1]) not in _SELECTORS
+            if is_entry and (near := get_close_matches(part, parent, 1, 0.7)):
                 raise InputError(
                     f"{origin}: {key[0]} has no {part!r}. Did you mean {near[0]!r}? To add it, set it whole."
                 )

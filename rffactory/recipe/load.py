@@ -70,8 +70,8 @@ def _only(recipe: Recipe, data: object) -> Recipe:
     sweeps = {name: sweep for name, sweep in recipe.sweeps.items() if name in names}
     wanted = {*names, *(row.model for sweep in sweeps.values() for row in sweep.rows)}
     for name, spec in reversed(recipe.models.items()):
-        if name in wanted and spec.start:
-            wanted.add(spec.start)
+        if name in wanted:
+            wanted.update(spec.needs)
     models = {name: spec for name, spec in recipe.models.items() if name in wanted}
     features = {
         name: spec for name, spec in recipe.features.items() if name in {model.features for model in models.values()}

@@ -21,6 +21,7 @@ class Protocol(Settings):
         None, description="The feature that it takes in. Default: its start's, or the only one."
     )
     start: str | None = Field(None, description="The model whose encoder it starts from.")
+    teacher: str | None = Field(None, description="A model that labels the other training rows for this one.")
     labelled: float | None = Field(
         None, gt=0, le=1, description="The share of all examples whose labels it may use, validation included."
     )
@@ -35,7 +36,7 @@ _BESIDE = (*Protocol.model_fields, "kind", "snr_db", "test_views", "paper")
 
 @dataclass
 class Models:
-    """A recipe's models as they are parsed, each after the one that it starts from."""
+    """A recipe's models as they are parsed, each after those that it needs."""
 
     design: Design
     features: dict[str, FeatureSpec]
@@ -51,11 +52,12 @@ class Models:
             self._add(name, ())
 
     def _add(self, name: str, children: tuple[str, ...]) -> None:
-        start = self.given[name].get("start")
-        if start in (name, *children):
-            raise SettingError(("models", name, "start"), "leads back to this model. Break the circle.")
-        if isinstance(start, str) and start in self.given:
-            self._add(start, (name, *children))
+        for role in ("start", "teacher"):
+            needed = self.given[name].get(role)
+            if needed in (name, *children):
+                raise SettingError(("models", name, role), "leads back to this model. Break the circle.")
+            if isinstance(needed, str) and needed in self.given:
+                self._add(needed, (name, *children))
         if name not in self.specs:
             self.specs[name] = self.parse(self.given[name], ("models", name))
 
@@ -77,10 +79,12 @@ class Models:
         train_on = self._conditions(protocol.train_view or protocol.view, given, (*key, "train_view"))
         pretrains = isinstance(params, PretrainingParams)
         self._check_use(protocol, test_on, key, pretrains=pretrains)
+        if protocol.teacher:
+            self._check_teacher(protocol.teacher, feature, protocol.labelled, (*key, "teacher"))
         views = [] if pretrains else [name for name in self.design.views if name != protocol.view]
         if "test_views" in given:
             views = [self._view(view, at) for view, at in as_list(given["test_views"], (*key, "test_views"))]
-        use = protocol.model_dump(include={"start", "labelled", "per_snr", "test_each_snr"})
+        use = protocol.model_dump(include={"start", "teacher", "labelled", "per_snr", "test_each_snr"})
         paper = _parse_paper(given.get("paper"), (*key, "paper"))
         return ModelSpec(
             kind, params, feature, pretrains, train_on, test_on, **use, test_views=tuple(views), paper=paper
@@ -100,6 +104,15 @@ class Models:
         if spec.per_snr:
             raise SettingError(key, f"{start} has a network for each SNR. Start from a model with one.")
         return {name: getattr(spec.params, name) for name in encoder.model_fields} | {"features": spec.features}
+
+    def _check_teacher(self, name: str, feature: str, labelled: float | None, key: Key) -> None:
+        if name not in self.specs:
+            raise SettingError(key, no_such("model", name, self.given))
+        teacher = self.specs[name]
+        if teacher.pretrains or teacher.per_snr or teacher.features != feature:
+            raise SettingError(key, f"must be one classifier on the same features, {feature}, and {name} is not.")
+        if (teacher.labelled or 1) > (labelled or 1):
+            raise SettingError(key, f"{name} uses more labels than this model may. Give both the same `labelled`.")
 
     def _feature(self, name: str | None, key: Key) -> str:
         if name is None and len(self.features) != 1:
@@ -122,7 +135,7 @@ class Models:
         if "train" not in split or (not pretrains and _obstacle(self.design)):
             need = _obstacle(self.design) if "train" in split else "a `train` share in `split`"
             raise SettingError(key, f"a model needs {need}. Add that, or write `models: {{}}`.")
-        for name in ("labelled", "per_snr", "test_each_snr"):
+        for name in ("teacher", "labelled", "per_snr", "test_each_snr"):
             if pretrains and getattr(protocol, name):
                 raise SettingError(
                     (*key, name), "has no meaning in pre-training. Set it on the model that starts from this."

@@ -169,12 +169,18 @@ class ModelSpec:
     train_on: Conditions
     test_on: Conditions
     start: str | None
+    teacher: str | None
     labelled: float | None
     per_snr: bool
     test_each_snr: bool
     test_views: tuple[str, ...]
     paper: dict[str, Any] | None = field(compare=False)
     """Its published `accuracy`, and perhaps that `by_snr`."""
+
+    @property
+    def needs(self) -> list[str]:
+        """The models that must be trained first."""
+        return [name for name in (self.start, self.teacher) if name]
 
 
 @dataclass(frozen=True)
@@ -215,7 +221,7 @@ class Recipe:
     keep_mixed: bool
     features: dict[str, FeatureSpec]
     models: dict[str, ModelSpec]
-    """Each after the one that it starts from."""
+    """Each after those that it needs."""
     sweeps: dict[str, Sweep]
     scale: float
     paper: Paper | None

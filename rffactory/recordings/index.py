@@ -18,7 +18,7 @@ from rffactory.recordings.recording import Recording
 @dataclass(frozen=True)
 class Entry:
     name: str
-    """The file's path, relative to the recipe."""
+    """The file's path: relative to the recipe, if the recipe gives it so."""
     content: str
     """The hash of its bytes."""
     sample_rate: float

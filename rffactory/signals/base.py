@@ -19,6 +19,8 @@ from rffactory.core.window import Window
 from rffactory.dsp.mix import at_power
 from rffactory.dsp.shift import shift_clip
 
+MAX_BURSTS = 10_000
+
 
 class SignalParams(Settings):
     frequency: Hertz | None = Field(
@@ -50,6 +52,8 @@ def check_fits(params: SignalParams, window: Window) -> None:
         raise ValueError(f"`duration` is under one sample, {show(1 / window.sample_rate, 's')}. Lengthen it")
     if params.period is not None and (params.duration is None or params.duration > params.period):
         raise ValueError("`period` needs a `duration` that is no longer than it")
+    if params.period is not None and window.duration / params.period > MAX_BURSTS:
+        raise ValueError(f"`period` makes over {MAX_BURSTS:,} bursts in an example. Lengthen it")
 
 
 def _default_carrier(bandwidth: float, window: Window) -> float:

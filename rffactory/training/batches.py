@@ -20,16 +20,11 @@ class Batches:
     """An endless supply. The outputs take turns, and each goes through all its rows before it repeats one."""
 
     def __init__(
-        self, dataset: Dataset, rows: np.ndarray, model: Model, spec: ModelSpec, rng: Generator, device: torch.device
+        self, dataset: Dataset, rows: np.ndarray, targets: np.ndarray, model: Model, spec: ModelSpec, rng: Generator
     ) -> None:
-        self.dataset, self.rows, self.model, self.spec, self.device = dataset, rows, model, spec, device
+        self.dataset, self.rows, self.model, self.spec, self.device = dataset, rows, model, spec, model.device
         self._rng, self._draws = rng, count()
         self._alter_noise = _receiver_variation(dataset, spec.params.vary_receiver)
-        self.add_guesses(rows[:0], rows[:0])
-
-    def add_guesses(self, rows: np.ndarray, targets: np.ndarray) -> None:
-        """From now on, draw from `rows` too, under labels that the model gave them, in place of any earlier guesses."""
-        rows, targets = np.r_[self.rows, rows], np.r_[self.dataset.targets[self.rows], targets]
         by_output = [rows[targets == target] for target in range(len(self.model.classes))]
         # Empty air is any row with its signal left out. Pre-training has no classes, and so this one pool.
         by_output += [rows] * (max(self.model.card.task.outputs, 1) - len(by_output))
@@ -44,7 +39,15 @@ class Batches:
         if params.fresh_noise:
             draws = [next(self._draws) for _ in rows]
             silent = None if self.spec.pretrains else targets >= len(self.model.classes)
-            parts = fresh_parts(self.dataset, rows, draws, self.device, silent=silent, alter_noise=self._alter_noise)
+            parts = fresh_parts(
+                self.dataset,
+                rows,
+                draws,
+                self.device,
+                silent=silent,
+                displace=params.displace,
+                alter_noise=self._alter_noise,
+            )
             features = self.model.feature(parts.mixed())
         else:
             features = batch_features(self.dataset, self.spec.features, rows, self.device)

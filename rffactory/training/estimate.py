@@ -18,7 +18,7 @@ from rffactory.training.labels import labelled_counts
 TRIAL_VALUES = 2**17
 LEARN_PER_FORWARD = 3
 UPDATE_BYTE_S = 1e-9  # AdamW on a CPU
-_NO_COST = {*NetworkParams.model_fields, "mask", "mask_ratio", "freeze", "drop_path", "self_training"}
+_NO_COST = {*NetworkParams.model_fields, "mask", "mask_ratio", "freeze", "drop_path"}
 ROW_S, SAMPLE_S = 1.2e-4, 1.5e-8  # drawing one row's noise and mixing it
 
 
@@ -48,13 +48,14 @@ def estimate_models(recipe: Recipe, device: torch.device) -> dict[str, Estimate]
         levels = len(spec.test_on.levels)
         fits = levels if spec.per_snr else 1
         scored = test * (1 + len(spec.test_views)) * (levels if spec.test_each_snr and not spec.per_snr else 1)
+        train, scored = (train + others, scored + others) if spec.teacher else (train, scored)
         params, render = spec.params, renders[spec.features]
         if isinstance(params, NetworkParams):
             shape = f"{spec.kind} {task} {params.model_dump(exclude=_NO_COST)}"
             costs = timed[shape] = timed.get(shape) or _time_network(spec, task, device)
             epochs = params.epochs_for(train)
             step = params.batch_size * (costs.learn + render) + costs.update
-            scored += epochs * val + getattr(params, "self_training", 0) * others
+            scored += epochs * val
             seconds = epochs * math.ceil(train / params.batch_size) * step + scored * (costs.infer + render)
         else:
             costs = _time_distances(math.prod(task.axes.values()), train)

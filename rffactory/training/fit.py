@@ -16,13 +16,15 @@ from rffactory.core.seeds import stream
 from rffactory.dataset.batch import batch_features
 from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import Model, load_model
-from rffactory.models.base import NetworkParams
-from rffactory.recipe.schema import Conditions, ModelSpec, level_name
+from rffactory.models.base import NetworkParams, Primed
+from rffactory.recipe.schema import CLEAN_DB, Conditions, ModelSpec, level_name
 from rffactory.training.batches import Batches
 from rffactory.training.card import card_of
 from rffactory.training.labels import labelled_rows
 from rffactory.training.loop import History, train
-from rffactory.training.predictions import in_batches, predict_rows
+from rffactory.training.predictions import guess_rows, in_batches, predict_rows
+
+SURE = 0.9
 
 
 @dataclass(frozen=True)
@@ -72,12 +74,21 @@ def _run_fit(fit: Fit, folder: Path, device: torch.device, *, title: str) -> Non
         model = Model.untrained(card_of(spec, fit.dataset))
         if spec.start:
             _start_from(load_model(fit.dataset.layout.stages[f"models/{spec.start}"]), model, title)
+        if isinstance(model.network, Primed) and model.network.n_examples:
+            rows = np.resize(rng.permutation(fit.dataset.rows_of("train")), model.network.n_examples)
+            model.network.prime(_features(model, fit.dataset.under(spec.train_on.at(fixed(CLEAN_DB))), spec, rows))
+        rows, targets = _training_rows(fit, device)
         if isinstance(spec.params, NetworkParams):
             model.network.to(device)
-            batches = Batches(fit.under(spec.train_on), fit.train, model, spec, rng, device)
+            batches = Batches(fit.under(spec.train_on), rows, targets, model, spec, rng)
             history = train(model, batches, fit.under(spec.test_on), fit.val, title=title)
         else:
-            history = _fit_classical(fit, model)
+            features, history = _features(model, fit.under(spec.train_on), spec, rows), History()
+            MODELS[spec.kind].fit(spec.params, model.network, features, torch.from_numpy(targets))
+    history.labelled, history.guessed = (
+        0 if spec.pretrains else len(fit.train) + len(fit.val),
+        len(rows) - len(fit.train),
+    )
     history.seconds = time.monotonic() - began
     model.save(folder)
     if not spec.pretrains:
@@ -96,8 +107,19 @@ def _start_from(start: Model, model: Model, title: str) -> None:
         raise InputError(f"{title}: its start was trained on features of another shape. Give both the same.") from None
 
 
-def _fit_classical(fit: Fit, model: Model) -> History:
-    spec, dataset = fit.spec, fit.under(fit.spec.train_on)
-    features = torch.cat([batch_features(dataset, spec.features, rows) for rows in in_batches(fit.train, model)])
-    MODELS[spec.kind].fit(spec.params, model.network, features, torch.from_numpy(dataset.targets[fit.train]))
-    return History(labelled=len(fit.train))
+def _features(model: Model, dataset: Dataset, spec: ModelSpec, rows: np.ndarray) -> torch.Tensor:
+    return torch.cat([batch_features(dataset, spec.features, own) for own in in_batches(rows, model)])
+
+
+def _training_rows(fit: Fit, device: torch.device) -> tuple[np.ndarray, np.ndarray]:
+    """The labelled rows and their targets; and with a teacher, the other training rows that it is sure of."""
+    dataset, spec = fit.dataset, fit.spec
+    others = np.setdiff1d(dataset.rows_of("train"), fit.train)
+    if not spec.teacher or not len(others):
+        return fit.train, dataset.targets[fit.train]
+    teacher = load_model(dataset.layout.stages[f"models/{spec.teacher}"])
+    teacher.network.to(device)
+    clearest = dataset.under(spec.test_on.at(fixed(max(spec.test_on.snr_db.values))))
+    scores = guess_rows(teacher, clearest, spec.features, others)
+    sure = scores.max(axis=1) >= SURE
+    return np.r_[fit.train, others[sure]], np.r_[dataset.targets[fit.train], scores.argmax(axis=1)[sure]]

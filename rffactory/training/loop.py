@@ -7,17 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import torch
 
-from rffactory.core.distributions import fixed
 from rffactory.core.errors import InputError
 from rffactory.core.progress import progress
 from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import Model
 from rffactory.models.base import Autoencoder, NetworkParams
 from rffactory.training.batches import Batches
-from rffactory.training.predictions import balanced_accuracy, guess_rows, predict_rows
-
-SURE = 0.8
-GUESSING_ENDS = 0.6  # of training, which leaves time to learn from the last guesses
+from rffactory.training.predictions import balanced_accuracy, predict_rows
 
 
 @dataclass
@@ -26,13 +22,13 @@ class History:
 
     labelled: int = 0
     """The rows whose labels were used, validation included."""
+    guessed: int = 0
+    """The rows that its teacher labelled."""
     train_loss: list[float] = field(default_factory=list)
     train_accuracy: list[float] = field(default_factory=list)
     val_loss: list[float] = field(default_factory=list)
     val_balanced_accuracy: list[float] = field(default_factory=list)
     best_epoch: int = 0
-    guessed: list[int] = field(default_factory=list)
-    """How many unlabelled rows the network was sure of, in each round of self-training."""
     seconds: float = 0.0
     inference_s: float = 0.0
     """From one test example's feature to its scores."""
@@ -69,10 +65,8 @@ def _learn_from(network: torch.nn.Module, features: torch.Tensor, targets: torch
 def train(model: Model, batches: Batches, judged_on: Dataset, val: np.ndarray, *, title: str) -> History:
     """Leaves `model` at the epoch with the best score on the `val` rows or, with none, at the last."""
     network, spec, params = model.network, batches.spec, batches.spec.params
-    history = History(labelled=0 if spec.pretrains else len(batches.rows) + len(val))
+    history = History()
     epochs, steps = params.epochs_for(len(batches.rows)), math.ceil(len(batches.rows) / params.batch_size)
-    rounds = 0 if spec.pretrains else params.self_training
-    guess_after = {math.ceil(epochs * GUESSING_ENDS * (number + 1) / rounds) for number in range(rounds)}
     optimizer = _optimizer(network, params)
     best, best_weights, note = (-math.inf, -math.inf), network.state_dict(), ""
     with progress(title, epochs * steps) as advance:
@@ -100,22 +94,7 @@ def train(model: Model, batches: Batches, judged_on: Dataset, val: np.ndarray, *
                 note = f", validation {score[0]:.3f}"
                 if score > best:
                     best, best_weights, history.best_epoch = score, copy.deepcopy(network.state_dict()), epoch
-            if epoch in guess_after:
-                history.guessed.append(_guess(model, batches))
     if len(val):
         network.load_state_dict(best_weights)
     history.best_epoch = history.best_epoch or epochs
     return history
-
-
-def _guess(model: Model, batches: Batches) -> int:
-    """Label the other training rows at the highest SNR that training sees, and keep the guesses that are sure."""
-    dataset, conditions = batches.dataset, batches.dataset.conditions
-    rows = np.setdiff1d(dataset.rows_of("train"), batches.rows)
-    if not len(rows):
-        return 0
-    clearest = dataset.under(conditions.at(fixed(max(conditions.snr_db.values))))
-    scores = guess_rows(model, clearest, batches.spec.features, rows)
-    sure = scores.max(axis=1) >= SURE
-    batches.add_guesses(rows[sure], scores.argmax(axis=1)[sure])
-    return int(sure.sum())

@@ -57,7 +57,7 @@ def test_a_failed_build_leaves_the_last_good_one(copy, monkeypatch):
         raise OSError(28, "No space left on device", "weights")
 
     before = rf.open_dataset(copy / "data/small").mixed[:]
-    monkeypatch.setattr(fit, "run_fit", fail)
+    monkeypatch.setattr(fit, "run_fits", fail)
     result = cli("run", write(copy, SMALL), "--data", copy / "data", "--set", "seed=99")
     assert (result.exit_code, result.stderr.splitlines()[-1]) == (2, "Error: weights: No space left on device.")
     assert np.array_equal(rf.open_dataset(copy / "data/small").mixed[:], before)
@@ -100,6 +100,12 @@ def test_old_builds_are_cleared_but_not_the_last_model_or_a_users_file(copy):
     assert opened.examples["frequency"][0] != rf.open_dataset(copy / "data/small").examples["frequency"][0]
     assert built(run(copy, SMALL)) == []
     assert (copy / "data/small/stages/notes.txt").exists()
+
+
+def test_a_trained_model_is_never_cleared(copy):
+    for width in (2, 3, 4):
+        run(copy, SMALL, *QUICK, "--set", f"models.cnn.width={width}")
+    assert built(run(copy, SMALL)) == ["report"]
 
 
 def test_a_users_folder_is_never_replaced(tmp_path):

@@ -30,9 +30,7 @@ def test_dagsters_own_command_gives_the_same_build(small, tmp_path):
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["small"]
     assert np.array_equal(rf.open_dataset(tmp_path / "out/small").mixed[:], rf.open_dataset(small).mixed[:])
     ours, theirs = (json.loads((root / "report/metrics.json").read_text()) for root in (small, tmp_path / "out/small"))
-    for metrics in (ours, theirs):
-        del metrics["models"]["cnn"]["training"]["seconds"]
-    assert ours == theirs
+    assert ours | {"timings": None} == theirs | {"timings": None}
     failed = program(*command, "*broken/report", cwd=tmp_path, env=environment)
     assert failed.returncode == 1
     assert "typo.yaml:2: lenght" in failed.stderr

@@ -45,6 +45,27 @@ models:
         ("name: base", "features: {spec: {n_fft: 2048}}", r":1: features.spec: n_fft is 2048"),
         ("name: base", "extends: recipe.yaml", r":1: extends: .*circle"),
         ("name: base", "name: !!python/object/apply:os.getcwd []", r":1: the tag"),
+        ("epochs: 3", "start: cnn", r":8: models.cnn.start: .*circle"),
+        ("epochs: 3", "labelled: 0.9", r":8: models.cnn.labelled: .*only 0.8"),
+        ("epochs: 3", "view: loud", r":8: models.cnn.view: there is no view"),
+        ("epochs: 3", "per_snr: true, snr_db: {uniform: [0, 1]}", r":8: models.cnn: .*list of levels"),
+        ("compact_cnn", "template_cnn", r":8: models.cnn: .*kind: iq"),
+        ("compact_cnn", "vit_mae, patch: 64", r":8: models.cnn: .*too small to mask"),
+        ("epochs: 3}", "}\n  b: {kind: vit, start: cnn}", r":9: models.b.start: vit can start from vit or vit_mae"),
+        (
+            "compact_cnn, features: spec, epochs: 3}",
+            "vit_mae}\n  b: {kind: vit, start: cnn, depth: 2}",
+            r":9: models.b.depth: must be 12",
+        ),
+        (
+            "name: base",
+            "sweeps: {s: {model: cnn, settings: {widht: [4]}}}",
+            r":1: sweeps.s.settings.widht: .*mean 'width'",
+        ),
+        ("name: base", "sweeps: {s: {model: cnn, settings: {start.epochs: [4]}}}", r":1: .*has no `start`"),
+        ("name: base", "only: cn", r":1: only: .*Did you mean 'cnn'"),
+        ("name: base", "views: {v: {signals: {frequncy: 1}}}", r":1: views.v.signals.frequncy: .*mean 'frequency'"),
+        ("name: base", "views: {v: {signals: {frequency: 1M}}}", r":1: views.v.signals: the signal spans"),
         ("name: base", "a: &a [*a, *a]", r"too deeply"),
     ],
 )
@@ -73,7 +94,7 @@ def test_a_recipe_as_people_save_it_is_the_same_recipe(tmp_path, typed):
 def test_left_out_settings_give_a_model_and_class_names_stay_text(tmp_path):
     recipe = load_recipe(write(tmp_path, BASE.partition("models")[0].replace("pager", "007")))
     assert list(recipe.design.classes) == ["007", "off"]
-    assert (recipe.models["best"].kind, recipe.features["spec"].kind) == ("compact_cnn", "spectrogram")
+    assert (recipe.models["best"].kind, recipe.features["spec"].transform.kind) == ("compact_cnn", "spectrogram")
 
 
 def test_extends_merges_entries_keeps_paths_and_drops_the_name(tmp_path):
@@ -112,3 +133,26 @@ def test_set_changes_one_key_even_behind_an_alias():
 def test_a_mistake_in_set_names_the_option(setting, message):
     with pytest.raises(InputError, match=f"--set {setting}: .*{message}"):
         load_recipe("demo", [setting])
+
+
+def test_a_sweep_makes_a_model_for_each_setting_and_shares_what_is_the_same(tmp_path):
+    models = "models:\n  tuned: {kind: convnext_v2, start: pre}\n  pre: {kind: convnext_v2_mae, patch: 8, epochs: 40}\n"
+    sweeps = (
+        "sweeps:\n  s: {model: tuned, settings: {start.patch: [8, 16], freeze: [none, early]}}\n  t: {compare: tuned}"
+    )
+    file = write(tmp_path, BASE.partition("models")[0] + models + sweeps)
+    recipe = load_recipe(file)
+    rows = [recipe.models[row.model] for row in recipe.sweeps["s"].rows]
+    assert [(row.start, row.params.patch, row.params.freeze) for row in rows] == [
+        ("pre", 8, "none"),
+        ("pre", 8, "early"),
+        ("s_3_start", 16, "none"),
+        ("s_3_start", 16, "early"),
+    ]
+    assert list(recipe.models) == ["pre", "tuned", "s_2", "s_3_start", "s_3", "s_4"]
+    alone = load_recipe(file, ["only=t", "scale=0.25"])
+    assert (list(alone.models), alone.models["pre"].params.epochs, alone.design.n_examples) == (
+        ["pre", "tuned"],
+        10,
+        200,
+    )

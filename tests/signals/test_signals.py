@@ -8,7 +8,7 @@ from rffactory.core.window import Window
 from rffactory.signals.base import complete, render
 from support import RATE, carrier, mean_power, share_in_boxes
 
-NEEDED = {"symbol_rate": 10e3, "deviation": 8e3, "bandwidth": 50e3}
+NEEDED = {"symbol_rate": 10e3, "deviation": 8e3, "bandwidth": 50e3, "duration": 0.01}
 
 
 def needed(kind):
@@ -72,6 +72,29 @@ def test_ook_keys_whole_bits_about_half_the_time():
     assert set(bits.ravel()) == {0, 1}
     assert not np.ptp(bits, axis=1).any()
     assert bits.mean() == pytest.approx(0.5, abs=4 * 0.5 / np.sqrt(1000))
+
+
+@pytest.mark.parametrize("chips", [2, 3, 4, 5, 7, 11, 13])
+def test_a_barker_pulse_has_side_lobes_of_one_chip(chips):
+    code = rf.simulate("barker", sample_rate=RATE, length=200, duration=chips * 10 / RATE, chips=chips, start=0)[
+        : chips * 10 : 10
+    ]
+    lobes = np.abs(np.correlate(code, code, "full"))
+    assert (lobes[chips - 1], np.delete(lobes, chips - 1).max()) == pytest.approx((chips, 1), abs=1e-4)
+
+
+def test_coloured_noise_has_the_shape_asked_for():
+    def density(**settings):
+        iq = rf.simulate("coloured", sample_rate=RATE, length=2**19, **settings)
+        assert abs(iq.mean()) < 1e-5
+        return signal.welch(iq, RATE, nperseg=256, detrend=False, return_onesided=False)
+
+    frequency, brown = density(exponent=2)
+    assert np.polyfit(np.log(frequency[12:128]), np.log(brown[12:128]), 1)[0] == pytest.approx(-2, abs=0.05)
+    frequency, band = density(exponent=0, low=40e3, high=90e3)
+    filters = (signal.butter(8, edge, kind, analog=True) for edge, kind in ((40e3, "high"), (90e3, "low")))
+    theory = np.prod([np.abs(signal.freqs(*one, np.abs(frequency))[1]) ** 2 for one in filters], axis=0)
+    np.testing.assert_allclose(band / band.mean(), theory / theory.mean(), rtol=0.1, atol=0.01)
 
 
 def test_a_signal_that_would_alias_is_refused():

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import rffactory as rf
-from rffactory.dataset.fresh import fresh_mixed
+from rffactory.dataset.batch import fresh_parts
 from rffactory.recipe.load import load_recipe
 from rffactory.training.batches import Batches
 from rffactory.training.predictions import balanced_accuracy
@@ -23,7 +23,7 @@ def test_the_model_learns_and_is_scored_on_each_view(small):
 
 def test_the_saved_weights_are_those_of_the_best_validation_epoch(tmp_path):
     wild = ["--set", "models.cnn.fresh_noise=false", "--set", "snr_db=-14"]  # so that it overfits
-    history = run(tmp_path, SMALL, *wild)["models"]["cnn"]["training"]
+    history = run(tmp_path, SMALL, *wild)["models"]["cnn"]["fits"][0]
     table = pd.read_parquet(tmp_path / "data/small/models/cnn/predictions.parquet").query("split == 'val'")
     assert history["best_epoch"] < len(history["train_loss"])
     assert balanced_accuracy(table) == max(history["val_balanced_accuracy"])
@@ -33,7 +33,7 @@ def test_batches_are_balanced_and_hold_only_the_rows_given(small):
     dataset, model = rf.open_dataset(small), rf.load_model(small / "models/cnn")
     spec = load_recipe(small.parents[1] / "recipe.yaml", ["models.cnn.fresh_noise=false"]).models["cnn"]
     rows = np.r_[0:2, 100:160, 200:205, 300:330]
-    features, targets = Batches(dataset, rows, model, spec, np.random.default_rng(0), torch.device("cpu")).next()
+    features, targets = Batches(dataset, rows, dataset.targets[rows], model, spec, np.random.default_rng(0)).next()
     assert targets.bincount().tolist() == [8] * 4
     allowed = {dataset.features["spec"][row].tobytes(): dataset.targets[row] for row in rows}
     assert [allowed[x.numpy().tobytes()] for x in features] == targets.tolist()
@@ -51,7 +51,7 @@ features: {spec: spectrogram, iq: iq}
 models: {a: {features: spec, epochs: 30, width: 8}, b: {features: iq, epochs: 30, width: 8}}
 """
     models = run(tmp_path, text)["models"]
-    assert [(model["balanced_accuracy"], model["training"]["best_epoch"]) for model in models.values()] == [(1, 30)] * 2
+    assert [(model["balanced_accuracy"], model["fits"][0]["best_epoch"]) for model in models.values()] == [(1, 30)] * 2
 
 
 @pytest.mark.gpu
@@ -59,7 +59,7 @@ models: {a: {features: spec, epochs: 30, width: 8}, b: {features: iq, epochs: 30
 def test_fresh_features_on_a_gpu_equal_the_cpus(small):
     dataset = rf.open_dataset(small)
     cpu, gpu = (
-        dataset.feature("spec")(fresh_mixed(dataset, [0, 150], [1, 2], device=torch.device(name)))
+        dataset.feature("spec")(fresh_parts(dataset, [0, 150], [1, 2], torch.device(name)).mixed())
         for name in ("cpu", "cuda")
     )
     torch.testing.assert_close(gpu.cpu(), cpu, atol=1e-2, rtol=0)

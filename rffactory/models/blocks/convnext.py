@@ -1,6 +1,6 @@
 """The ConvNeXt encoder (Liu et al. 2022), and with GRN its second version (Woo et al. 2023). NHWC inside."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import torch
 from pydantic import Field
@@ -32,8 +32,25 @@ class Grn(nn.Module):
         self.gamma, self.beta = nn.Parameter(torch.zeros(width)), nn.Parameter(torch.zeros(width))
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return _Grn.apply(x, self.gamma, self.beta)
+
+
+class _Grn(torch.autograd.Function):
+    """With its gradient written out: autograd's makes three times as many passes over the network's largest tensors."""
+
+    @staticmethod
+    def forward(ctx: Any, x: torch.Tensor, gamma: torch.Tensor, beta: torch.Tensor) -> torch.Tensor:
         norms = (x * x).sum((1, 2), keepdim=True).clamp_min(1e-12).sqrt()
-        return torch.addcmul(self.beta, x, self.gamma * norms / (norms.mean(-1, keepdim=True) + EPS) + 1)
+        ctx.save_for_backward(x, gamma, norms, mean := norms.mean(-1, keepdim=True) + EPS)
+        return torch.addcmul(beta, x, gamma * norms / mean + 1)
+
+    @staticmethod
+    def backward(ctx: Any, grad: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        x, gamma, norms, mean = ctx.saved_tensors
+        of_gain, shares = (grad * x).sum((1, 2), keepdim=True), norms / mean
+        of_norms = (of_gain * gamma - (of_gain * gamma * shares).mean(-1, keepdim=True)) / mean
+        of_x = (grad * (gamma * shares + 1)).addcmul_(x, of_norms / norms)
+        return of_x, (of_gain * shares).sum((0, 1, 2)), grad.sum((0, 1, 2))
 
 
 class _Conv(nn.Conv2d):

@@ -1,0 +1,78 @@
+"""For pulses at low SNR, from IQ: a CNN on spectrograms of several resolutions, plus a bank of learned matched filters.
+
+The filters start as clean training examples. They gain only on pulses that repeat in time, carrier and phase; for all
+others the CNN decides, provided that `displace` has shown it some.
+"""
+
+import math
+
+import torch
+from pydantic import Field
+from torch import nn
+
+from rffactory.dsp.arrays import power
+from rffactory.models.base import NetworkParams, Primed, Share, Task
+from rffactory.models.compact_cnn import CompactCnn
+
+RESOLUTIONS = 4
+HIDDEN = 192
+MAX_LENGTH = 2**16
+
+
+class Params(NetworkParams):
+    width: int = Field(16, ge=2, le=256, description="Channels in the CNN's first layer.")
+    templates: int = Field(1024, ge=0, le=16_384, description="Matched filters. 0 leaves the CNN alone.")
+    batch_size: int = Field(64, ge=2, le=65_536, description=NetworkParams.model_fields["batch_size"].description)
+    learning_rate: float = Field(4e-3, gt=0, le=10, description="AdamW's peak rate.")
+    fresh_noise: bool = Field(True, description=NetworkParams.model_fields["fresh_noise"].description)
+    displace: Share = Field(0.3, description=NetworkParams.model_fields["displace"].description)
+
+    def check(self, axes: dict[str, int]) -> None:
+        super().check(axes)
+        if "frequency" in axes or not 128 <= axes["time"] <= MAX_LENGTH:
+            raise ValueError(f"this model takes the feature {{kind: iq}}, of 128 to {MAX_LENGTH:,} samples")
+
+
+class Network(Primed):
+    def __init__(self, params: Params, task: Task) -> None:
+        super().__init__(params.templates)
+        channels, _, length = task.image_shape
+        self.shortest = min(2 ** round(math.log2(length / 16)), 128)
+        self.hop = min(length // 16, 2 * self.shortest)
+        axes = {"channel": RESOLUTIONS, "frequency": 2 * self.shortest, "time": length // self.hop}
+        self.cnn = CompactCnn(params.width, task.model_copy(update={"axes": axes}), columns_left=8)
+        self.templates = nn.Parameter(torch.zeros(params.templates, channels * length))
+        self.judge = _judge(params.templates, task.outputs) if params.templates else None
+
+    def prime(self, features: torch.Tensor) -> None:
+        self.templates.data.copy_(features.flatten(1))
+
+    def spectrograms(self, iq: torch.Tensor) -> torch.Tensor:
+        """Magnitudes on one grid, from frames that double in length. Finer bins are pooled by their maximum."""
+        bins, columns, planes = 2 * self.shortest, iq.shape[-1] // self.hop, []
+        for size in (self.shortest << doubling for doubling in range(RESOLUTIONS)):
+            frames = nn.functional.pad(iq, (size // 2, size // 2))[:, self.hop // 2 :].unfold(-1, size, self.hop)
+            frames = frames[:, :columns] * torch.hann_window(size, device=iq.device).sqrt()
+            n_fft = 2 * max(size, bins)
+            spectra = (
+                torch.fft.fftshift(torch.fft.fft(frames, n_fft), -1)
+                if iq.is_complex()
+                else torch.fft.rfft(frames, n_fft)[..., :-1]
+            )
+            planes.append(nn.functional.max_pool1d(power(spectra), spectra.shape[-1] // bins) / size)
+        return torch.stack(planes, dim=1).sqrt().transpose(2, 3)
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        logits = self.cnn(self.spectrograms(torch.complex(x[:, 0], x[:, 1]) if x.shape[1] == 2 else x[:, 0]))
+        if self.judge is None:
+            return logits
+        return logits + self.judge(x.flatten(1) @ self.templates.T / self.templates.shape[1] ** 0.5)
+
+
+def _judge(templates: int, outputs: int) -> nn.Module:
+    hidden = (nn.BatchNorm1d(templates), nn.ReLU(), nn.Linear(templates, HIDDEN))
+    return nn.Sequential(*hidden, nn.BatchNorm1d(HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, outputs))
+
+
+def build(params: Params, task: Task) -> Network:
+    return Network(params, task)
