@@ -13,13 +13,12 @@ def write_recordings(work: Work) -> Written:
     catalog.save(work.folder)
     classes = [source for label, source in design.recorded() if label]
     used = {identity: entry for source in classes for identity, entry in catalog.with_signal(source).items()}
-    idle = [entry.name for source in classes for identity, entry in catalog.of(source).items() if identity not in used]
     summary = {
         "files": len(catalog.files),
         "seconds": round(sum(entry.n_samples / entry.sample_rate for entry in catalog.files.values()), 3),
         "bursts": sum(len(entry.survey.bursts) for entry in used.values()),
-        "files_without_bursts": len(idle),
+        "files_with_signal": len(used),
     }
     opened = {file.identity: file.recording for group in build.located.values() for file in group}
-    note = {"warning": f"No bursts were found, so these are left out: {', '.join(idle[:20])}"} if idle else {}
+    note = {"warning": "\n".join(warnings)} if (warnings := catalog.warnings(design)) else {}
     return Written(summary | note, signal_plots.recordings(design, catalog, opened))

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import time
 from pathlib import Path
 
 from rffactory.core.documents import read_document, write_document
@@ -11,6 +12,7 @@ from rffactory.core.fingerprint import fingerprint
 from rffactory.dataset.layout import Layout
 
 KEPT_BUILDS = 3
+RESUMABLE_S = 7 * 86_400
 PUBLIC = ("examples.parquet", "raw.zarr", "mixed.zarr", "features", "models", "report")
 _BUILD = re.compile(r"[0-9a-f]{16}")
 # Not models: they are small beside the time that they took, and are found again when their settings come back.
@@ -66,7 +68,7 @@ def _hard_link(source: str, target: str) -> None:
 
 
 def _clear_old(root: Path, current: Path) -> None:
-    """Keep the latest builds, and the latest complete one. A build that stopped early clears no unfinished stage."""
+    """Keep the latest builds, and the latest complete one. What was never published has a week to resume."""
     records = sorted(root.glob("builds/*/build.json"), key=lambda path: path.stat().st_mtime_ns, reverse=True)
     stages = {record.parent: read_document(record)["stages"] for record in records}
     complete = [build for build in stages if "report" in stages[build]]
@@ -77,9 +79,6 @@ def _clear_old(root: Path, current: Path) -> None:
         if build not in kept and _BUILD.fullmatch(build.name):
             shutil.rmtree(build)
     for folder in (root / "stages").iterdir():
-        if (
-            folder.name not in needed
-            and _CLEARED_STAGE.fullmatch(folder.name)
-            and (current in complete or folder.name in dropped)
-        ):
+        stale = folder.name in dropped or time.time() - folder.stat().st_mtime > RESUMABLE_S
+        if stale and folder.name not in needed and _CLEARED_STAGE.fullmatch(folder.name):
             shutil.rmtree(folder)

@@ -53,7 +53,7 @@ def stages_of(recipe: Recipe) -> dict[str, Stage]:
         code = code_fingerprint("rffactory.training.fit", MODELS.module_name(model.kind))
         code += rendering_code(design, model.train_on, model.test_on)
         inputs = (f"features/{model.features}", *(f"models/{other}" for other in model.needs))
-        stages.append(Stage(f"models/{name}", inputs, fingerprint(replace(model, test_views=(), paper=None), code)))
+        stages.append(Stage(f"models/{name}", inputs, fingerprint(replace(model, test_views={}, paper=None), code)))
     read = {key for stage in stages for key in stage.inputs if not key.startswith("models/")}
     code = code_fingerprint("rffactory.report.page") + rendering_code(design, *design.views.values())
     stages.append(Stage("report", tuple(s.key for s in stages if s.key not in read), fingerprint(recipe.text, code)))

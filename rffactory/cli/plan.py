@@ -36,6 +36,8 @@ def show_plan(name: str, settings: list[str], *, data: Path, as_json: bool) -> N
     print_table(["Stage", "Each example", "Disk", "Time"], rows)
     verdict = "" if found["bytes"] <= found["free_bytes"] else " That does not fit: see `keep: false`."
     print(f"\nIt needs {show(found['bytes'], 'B')}; {data} has {show(found['free_bytes'], 'B')} free.{verdict}")
+    for note in recipe.notes:
+        print(note)
     if recipe.models:
         print(
             f"Training and testing will take roughly {_duration(found['training_seconds'])} on this {found['device']}."

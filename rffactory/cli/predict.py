@@ -1,5 +1,7 @@
 """`rffactory predict`."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -26,12 +28,24 @@ def predict_files(
         except InputError as error:
             problems.append(str(error))
             continue
+        result.notes.extend(_overruled(file, sample_rate, datatype))
         answers.append({"file": str(file), **asdict(result)})
         if not as_json:
             _print_result(file, result)
     if as_json and answers:
         print_json(answers)
     raise_together(problems)
+
+
+def _overruled(file: Path, sample_rate: str | None, datatype: str | None) -> Iterator[str]:
+    """A note for each option that contradicts what the file says of itself."""
+    used = open_recording(file, sample_rate, datatype)
+    with suppress(InputError):
+        if (own := open_recording(file, None, datatype).sample_rate) != used.sample_rate:
+            yield f"read at --sample-rate {show(used.sample_rate, 'S/s')}, though the file says {show(own, 'S/s')}"
+    with suppress(InputError):
+        if (name := open_recording(file, sample_rate, None).datatype.name) != used.datatype.name:
+            yield f"read as --datatype {used.datatype.name}, though the file says {name}"
 
 
 def _print_result(file: Path, result: Prediction) -> None:

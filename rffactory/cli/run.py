@@ -21,6 +21,8 @@ def run_recipe(name: str, settings: list[str], *, data: Path, workers: int, unti
     recipe = load_recipe(name, settings)
     selected = leading_to(stages_of(recipe), until.removeprefix(f"{recipe.name}/"))
     watcher = _Watcher()
+    for note in recipe.notes:
+        print(note, file=sys.stderr)
     with dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}}) as instance:
         job = dg.Definitions(
             assets=recipe_assets(recipe),
@@ -75,7 +77,7 @@ class _Watcher:
             took = "" if cached else f" in {time.monotonic() - self._began:.1f} s"
             print(f"{made.asset_key.to_user_string():<28} {self.stages[key]}{took}", file=sys.stderr)
             if "warning" in made.metadata:
-                print(f"  {made.metadata['warning'].value}", file=sys.stderr)
+                print(made.metadata["warning"].value, file=sys.stderr)
         elif event and event.event_type == dg.DagsterEventType.ASSET_CHECK_EVALUATION:
             check = event.asset_check_evaluation_data
             if not check.passed:

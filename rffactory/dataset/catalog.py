@@ -1,7 +1,7 @@
 """The recordings of a recipe: found, opened, identified and surveyed."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -94,11 +94,30 @@ class Catalog:
         bursty = {
             identity: entry for identity, entry in files.items() if entry.survey.bursts and not entry.survey.steady
         }
-        # Among files with bursts, one in which nothing comes and goes is an idle capture of the receiver's spurs.
+        steady = {identity: entry for identity, entry in files.items() if entry.survey.steady}
+        if not source.clean and 4 * len(bursty) < len(files):  # a signal that never stops, and a stray or two
+            return {
+                identity: replace(entry, survey=replace(entry.survey, bursts=[])) for identity, entry in files.items()
+            }
         if 2 * len(bursty) >= len(files):
             return bursty
-        found = {identity: entry for identity, entry in files.items() if entry.survey.bursts}
-        return found if found or source.clean else files
+        # A file in which nothing comes and goes is idle, if what stands out in it is behind the others' bursts too.
+        others = [entry.survey for entry in bursty.values()]
+        own = {key for key, entry in steady.items() if not any(o.is_steady_at(entry.survey.bursts[0]) for o in others)}
+        return {identity: entry for identity, entry in files.items() if identity in bursty or identity in own}
+
+    def warnings(self, design: Design) -> list[str]:
+        labels: dict[str, set[str]] = {}
+        idle = []
+        for label, source in design.recorded():
+            used = self.with_signal(source) if label else self.of(source)
+            idle += [entry.name for identity, entry in self.of(source).items() if identity not in used]
+            if label in design.labels and len(design.classes[label].components) == 1:
+                for entry in used.values():
+                    labels.setdefault(entry.name, set()).add(label)
+        shared = [f"{name} ({', '.join(sorted(own))})" for name, own in labels.items() if len(own) > 1]
+        found = {"have no bursts, and are left out": idle, "are in several classes": shared}
+        return [f"{len(names)} files {what}: {', '.join(names[:10])}" for what, names in found.items() if names]
 
     def save(self, folder: Path) -> None:
         files = {identity: entry.to_json() for identity, entry in self.files.items()}

@@ -14,7 +14,8 @@ class Grid:
 
     def __init__(self, spec: ClassSpec, seed: int, label: str) -> None:
         self._axes = [component.grid() for component in spec.components]
-        rng, sizes = stream(seed, label, "grid"), spec.grid_sizes
+        self._identity = (seed, label, "grid")
+        rng, sizes = stream(*self._identity), spec.grid_sizes
         order = rng.permutation(spec.grid_points)
         if spec.shares_grid:
             chosen = np.fromiter(combinations(range(sizes[0]), len(sizes)), (np.int32, len(sizes)), spec.grid_points)
@@ -25,7 +26,10 @@ class Grid:
 
     def pin(self, component: Component, number: int, index: int) -> Component:
         """`component`, with each grid parameter that a view has not overridden fixed for the example `index`."""
-        point, axes = int(self._points[index % len(self._points), number]), self._axes[number]
+        size, axes = len(self._points), self._axes[number]
+        # Each later round starts somewhere else, or a point would always meet the same SNR levels.
+        turn = stream(*self._identity, index // size).integers(size) if index >= size else 0
+        point = int(self._points[(index + turn) % size, number])
         values = {}
         for name, axis in axes.items():
             point, place = divmod(point, len(axis.values))

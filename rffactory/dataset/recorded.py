@@ -106,7 +106,7 @@ class RecordedPool:
         wider = entry.sample_rate > self.window.sample_rate
         if not self.source.retune:
             # A burst outside a narrower recipe's band is heard in the tile that it lies in, as `predict` hears it.
-            tile = round(middle / (top - bottom)) * (top - bottom) if wider and not bottom <= middle <= top else 0.0
+            tile = (middle - bottom) // (top - bottom) * (top - bottom) if wider else 0.0
             return (middle if self.source.clean else tile), -tile, (0.0, 0.0)
         least, most = bottom - low - offset_hz, top - high - offset_hz
         if least > most:

@@ -14,6 +14,7 @@ from rffactory.detect.card import Card
 from rffactory.detect.result import UNKNOWN, Detection, Prediction
 
 BATCH_SAMPLES = 2**20
+RUN = 15
 
 
 def predict_capture(capture: Capture, card: Card, logits_of: Callable[[np.ndarray], np.ndarray]) -> Prediction:
@@ -76,8 +77,9 @@ class _Grid:
     def heard(self) -> np.ndarray:
         """Which windows hold a signal."""
         if self.card.empty_outputs:
-            # With no burst to vouch for it, a window must be sure enough to stand out among all those tried.
-            heard = self.empty < np.where(self._in_burst(), 0.5, 0.5 / self.empty.size**2)
+            # With no burst or sure neighbours to vouch for it, a window must stand out among all those tried.
+            in_run = ndimage.median_filter(self.empty, (RUN, 1), mode="constant", cval=1) < 0.02
+            heard = self.empty < np.where(self._in_burst() | in_run, 0.5, 0.5 / self.empty.size**2)
         else:
             heard = self._in_burst() | (self.empty.size == 1)
         heard &= self.powers > 0

@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from rffactory.core.clip import Box
 from rffactory.dsp.arrays import Samples, read_padded
-from rffactory.dsp.floor import UNDER_STRONGEST, cell_power, hot_cells, measure_floor, smooth, strong_level
+from rffactory.dsp.floor import UNDER_STRONGEST, cell_power, has_noise, hot_cells, measure_floor, smooth, strong_level
 
 CHUNK = 2**20
 FLOOR_PIECES, FLOOR_PIECE = 64, 2**15
@@ -17,6 +17,7 @@ SKIRT = 1e-3  # a burst's band runs on to 30 dB under its peak,
 TAIL = 0.002  # or until this share of its power is left on that side
 PROMINENT = 10.0
 LINE_BINS = 5
+CLICK_FRAMES = 8
 
 
 class Burst(NamedTuple):
@@ -77,6 +78,10 @@ class Survey:
     def noise_power(self) -> float:
         return _flat_level(self.floor)
 
+    def is_steady_at(self, burst: Burst) -> bool:
+        """Whether something is always there in a burst's band."""
+        return bool(self.floor[burst.covers(len(self.floor))].max(initial=0) > PROMINENT / 2 * self.noise_power)
+
     @property
     def receiver_floor(self) -> np.ndarray:
         """The part of the floor that is surely not the signal."""
@@ -96,6 +101,7 @@ def survey(samples: Samples, *, window: int, zoom: float = 1.0, real: bool = Fal
     whole = n_samples <= FLOOR_PIECES * size
     starts = np.linspace(0, n_samples - size, FLOOR_PIECES).astype(int)
     pieces = [samples[0:n_samples]] if whole else [samples[start : start + size] for start in starts]
+    pieces = _without_dropouts(pieces, n_fft)
     dc = _dc(pieces, n_fft)
     floor, idle = measure_floor(np.concatenate([_cells(piece, dc, n_fft) for piece in pieces]))
 
@@ -120,6 +126,16 @@ def _cells(iq: np.ndarray, dc: complex, n_fft: int) -> np.ndarray:
     if len(iq) < n_fft:
         iq = read_padded(iq, 0, n_fft, within=(0, len(iq)))
     return cell_power(iq - np.complex64(dc) * (iq != 0), n_fft)
+
+
+def _without_dropouts(pieces: list[np.ndarray], n_fft: int) -> list[np.ndarray]:
+    """Zeros among noise are padding or lost samples, and no floor. Between simulated bursts they are the floor."""
+    blocks = np.concatenate([piece[: len(piece) // n_fft * n_fft] for piece in pieces]).reshape(-1, n_fft)
+    heard = blocks.any(axis=1)
+    if heard.all() or not heard.any():
+        return pieces
+    rest = blocks[heard].ravel()
+    return [rest] if has_noise(cell_power(rest, n_fft)) else pieces
 
 
 def _dc(pieces: list[np.ndarray], n_fft: int) -> complex:
@@ -231,12 +247,13 @@ def _steady_signal(floor: np.ndarray, n_samples: int, *, reach: int, real: bool)
 
 
 def _are_its_ripples(bursts: list[Burst], always: Burst, floor: np.ndarray) -> bool:
-    """Whether `bursts` are only the modulation of a signal that is always on, and no emitter of their own."""
+    """Whether `bursts` are only the modulation of a signal that is always on, or trifles beside it."""
     if not bursts:
         return True
-    if always.core * len(floor) <= LINE_BINS:
-        return False
     main = max(bursts, key=lambda burst: burst.energy)
+    if main.energy / (main.stop - main.start) < always.energy / always.stop / 30:
+        return True
+    if always.core * len(floor) <= LINE_BINS:  # a spur, unless all else is a click
+        return sum(burst.stop - burst.start for burst in bursts) <= CLICK_FRAMES * len(floor) // 2
     under = floor[main.covers(len(floor))].max()
-    shallow = under > PROMINENT * _flat_level(floor) and main.level < UNDER_STRONGEST * under
-    return bool(shallow) or main.energy / (main.stop - main.start) < always.energy / always.stop / 30
+    return bool(under > PROMINENT * _flat_level(floor) and main.level < UNDER_STRONGEST * under)

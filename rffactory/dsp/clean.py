@@ -10,7 +10,7 @@ from rffactory.dsp.bursts import Burst
 from rffactory.dsp.floor import smooth
 
 OVERSUBTRACT = 2.0
-GATE = 0.03  # 15 dB under a burst's peak
+GATE = 0.03  # 15 dB under the level of a burst's pulses
 
 
 def keep_bursts(iq: np.ndarray, bursts: list[Burst], floor: np.ndarray) -> np.ndarray:
@@ -41,8 +41,9 @@ def keyed(iq: np.ndarray, boxes: tuple[Box, ...], sample_rate: float) -> np.ndar
     on = np.zeros(len(iq), bool)
     for box in boxes:
         span = slice(round(box.start_s * sample_rate), round(box.end_s * sample_rate))
-        # Long enough to ride over the nulls in a modulated envelope.
+        # The smoothing, and then the closing, ride over the nulls in a modulated envelope.
         size = max(8, round(2 * sample_rate / (box.high_hz - box.low_hz)))
         envelope = ndimage.uniform_filter1d(power(iq[span]), size)
-        on[span] |= envelope > GATE * envelope.max(initial=0)
+        level = np.average(envelope, weights=envelope.astype(float)) if envelope.any() else 0
+        on[span] |= ndimage.grey_closing(envelope > GATE * level, 2 * size + 1)
     return on

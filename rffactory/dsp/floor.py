@@ -53,13 +53,25 @@ def measure_floor(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     least = np.float32(max(cells.mean() * 1e-7, 1e-36))
     # First a bound that holds in a busy capture: a low quantile sees between pulses, and the quietest block finds
     # a short lead-in. Both are scaled to give noise its mean or more.
-    bound = np.minimum(np.quantile(cells, 0.2, axis=0) / -np.log(0.8), 2.5 * _block_means(cells, 32).min(axis=0))
-    bound = _no_dips(bound, least)
+    usual = np.maximum(_low_quantile(cells), least)
+    quietest = np.maximum(2.5 * _block_means(cells, 32).min(axis=0), least)
+    # A block that is quieter across the whole band had less gain, and not less signal.
+    quietest *= max(np.quantile(usual / quietest, 0.1), 1)
+    bound = _no_dips(np.minimum(usual, quietest), least)
     busy = hot_cells(cells, bound)[0].any(axis=1)
     idle = ~ndimage.maximum_filter1d(busy, 5)
     if idle.sum() < MIN_IDLE_FRAMES:
         return bound, np.zeros_like(idle)
     return _no_dips(np.median(_block_means(cells[idle], 8), axis=0) / 0.95, least), idle
+
+
+def _low_quantile(cells: np.ndarray) -> np.ndarray:
+    return np.quantile(cells, 0.2, axis=0) / -np.log(0.8)
+
+
+def has_noise(cells: np.ndarray) -> bool:
+    """Whether there is a floor within 40 dB of the mean, as in any capture, and unlike a simulated signal."""
+    return bool(np.quantile(_low_quantile(cells), 0.25) > 1e-4 * cells.mean())
 
 
 def _block_means(cells: np.ndarray, size: int) -> np.ndarray:

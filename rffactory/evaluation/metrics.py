@@ -57,7 +57,7 @@ def _measure_model(
         model = load_model(folder / fit.name)
         model.network.to(device)
         for view, tables in on_views.items():
-            tables.append(fit.tested(model, design.views[view]))
+            tables.append(fit.tested(model, spec.test_views[view]))
     histories = {fit.name: read_document(folder / fit.name / "history.json") for fit in fits}
     timings = {
         "training_s": sum(history.pop("seconds") for history in histories.values()),

@@ -19,7 +19,7 @@ def parse_features(text: dict[str, Any], window: Window, *, keep: bool) -> dict[
     features = {}
     for name, data, key in named({"features": {"spec": {}}} | text, "features"):
         given = {"keep": keep} | as_part(data, key)
-        kind = FEATURES.find(given.get("kind", "spectrogram"), (*key, "kind"))
+        kind = FEATURES.find(given.get("kind", name if name in FEATURES.kinds() else "spectrogram"), (*key, "kind"))
         params = validate(FEATURES[kind].Params, given, key, beside=("kind", "keep"))
         with blaming(key):
             feature = Feature(kind, params.resolved(window), window)

@@ -43,11 +43,15 @@ class Models:
     scale: float
     given: dict[str, dict[str, Any]] = field(default_factory=dict)
     specs: dict[str, ModelSpec] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     def add_section(self, text: dict[str, Any]) -> None:
-        wanted = self.features and not _obstacle(self.design)
-        default = {"best": {"features": next(iter(self.features))}} if wanted else {}
-        self.given = {name: as_part(data, key) for name, data, key in named({"models": default} | text, "models")}
+        obstacle = _obstacle(self.design) if self.features else "a feature"
+        if obstacle and "models" not in text:
+            self.notes.append(f"No model is trained, since one needs {obstacle}.")
+        default = {} if obstacle else {"best": {"features": next(iter(self.features))}}
+        for name, data, key in named({"models": default} | text, "models"):
+            self.given[name] = {"kind": name if name in MODELS.kinds() else "compact_cnn"} | as_part(data, key)
         for name in self.given:
             self._add(name, ())
 
@@ -63,7 +67,7 @@ class Models:
 
     def parse(self, given: dict[str, Any], key: Key) -> ModelSpec:
         given = {name: value for name, value in given.items() if value is not None}
-        kind = MODELS.find(given.get("kind", "compact_cnn"), (*key, "kind"))
+        kind = MODELS.find(given.get("kind"), (*key, "kind"))
         protocol = validate(Protocol, given, key, beside=given)
         inherited = self._inherited(kind, protocol.start, (*key, "start"))
         params = validate(MODELS[kind].Params, inherited | given, key, beside=_BESIDE)
@@ -80,15 +84,15 @@ class Models:
         pretrains = isinstance(params, PretrainingParams)
         self._check_use(protocol, test_on, key, pretrains=pretrains)
         if protocol.teacher:
-            self._check_teacher(protocol.teacher, feature, protocol.labelled, (*key, "teacher"))
-        views = [] if pretrains else [name for name in self.design.views if name != protocol.view]
-        if "test_views" in given:
-            views = [self._view(view, at) for view, at in as_list(given["test_views"], (*key, "test_views"))]
+            self._check_teacher(protocol.teacher, feature, (*key, "teacher"))
+        for role, needed in (("start", protocol.start), ("teacher", protocol.teacher)):
+            other = self.specs.get(needed or "")
+            if other and not other.pretrains and (other.labelled or 1) > (protocol.labelled or 1):
+                raise SettingError((*key, role), f"{needed} uses more labels than this model may. Give both the same.")
+        views = {} if pretrains else self._test_views(given, protocol, test_on, (*key, "test_views"))
         use = protocol.model_dump(include={"start", "teacher", "labelled", "per_snr", "test_each_snr"})
         paper = _parse_paper(given.get("paper"), (*key, "paper"))
-        return ModelSpec(
-            kind, params, feature, pretrains, train_on, test_on, **use, test_views=tuple(views), paper=paper
-        )
+        return ModelSpec(kind, params, feature, pretrains, train_on, test_on, **use, test_views=views, paper=paper)
 
     def _inherited(self, kind: str, start: str | None, key: Key) -> dict[str, Any]:
         if start is None:
@@ -105,14 +109,12 @@ class Models:
             raise SettingError(key, f"{start} has a network for each SNR. Start from a model with one.")
         return {name: getattr(spec.params, name) for name in encoder.model_fields} | {"features": spec.features}
 
-    def _check_teacher(self, name: str, feature: str, labelled: float | None, key: Key) -> None:
+    def _check_teacher(self, name: str, feature: str, key: Key) -> None:
         if name not in self.specs:
             raise SettingError(key, no_such("model", name, self.given))
         teacher = self.specs[name]
         if teacher.pretrains or teacher.per_snr or teacher.features != feature:
             raise SettingError(key, f"must be one classifier on the same features, {feature}, and {name} is not.")
-        if (teacher.labelled or 1) > (labelled or 1):
-            raise SettingError(key, f"{name} uses more labels than this model may. Give both the same `labelled`.")
 
     def _feature(self, name: str | None, key: Key) -> str:
         if name is None and len(self.features) != 1:
@@ -125,6 +127,20 @@ class Models:
         if str(name) not in self.design.views:
             raise SettingError(key, no_such("view", name, self.design.views))
         return str(name)
+
+    def _test_views(
+        self, given: dict[str, Any], protocol: Protocol, test_on: Conditions, key: Key
+    ) -> dict[str, Conditions]:
+        """A view with no SNR of its own is tested at the model's. One with its own is no test of a fit for each SNR."""
+        views = self.design.views
+        own_snr = {name for name, view in views.items() if view.snr_db != self.design.conditions.snr_db}
+        unfit = own_snr if protocol.per_snr else set()
+        names = [name for name in views if name != protocol.view and name not in unfit]
+        if "test_views" in given:
+            names = [self._view(name, at) for name, at in as_list(given["test_views"], key)]
+        if clash := unfit.intersection(names):
+            raise SettingError(key, f"{min(clash)} has its own snr_db, but per_snr tests each fit at its level.")
+        return {name: views[name] if name in own_snr else views[name].at(test_on.snr_db) for name in names}
 
     def _conditions(self, view: str | None, given: dict[str, Any], key: Key) -> Conditions:
         conditions = self.design.conditions if view is None else self.design.views[self._view(view, key)]

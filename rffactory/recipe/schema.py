@@ -173,7 +173,7 @@ class ModelSpec:
     labelled: float | None
     per_snr: bool
     test_each_snr: bool
-    test_views: tuple[str, ...]
+    test_views: dict[str, Conditions]
     paper: dict[str, Any] | None = field(compare=False)
     """Its published `accuracy`, and perhaps that `by_snr`."""
 
@@ -226,3 +226,4 @@ class Recipe:
     scale: float
     paper: Paper | None
     schedule: Schedule | None
+    notes: list[str]

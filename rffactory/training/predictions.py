@@ -63,7 +63,7 @@ def predict_rows(
 def _inputs(
     model: Model, dataset: Dataset, feature: str, rows: list[int], *, each_snr: bool
 ) -> Iterator[tuple[list[float], torch.Tensor]]:
-    if each_snr:
+    if each_snr and dataset.conditions.snr_db.shape == "choice":
         parts = own_parts(dataset, rows, model.device)
         for level in dataset.conditions.levels:
             yield [level] * len(rows), model.feature(parts.mixed(level))

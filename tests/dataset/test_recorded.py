@@ -170,3 +170,22 @@ def test_real_devices_build_with_no_file_in_two_splits(tmp_path, recordings):
     assert np.median([share_in_boxes(dataset.raw[row], dataset.boxes(row)) for row in range(90)]) > 0.95
     assert len(dataset.catalog.files) == 120
     assert all(entry.survey.has_idle for entry in dataset.catalog.files.values())
+
+
+def test_idle_files_are_left_out_and_named_even_when_they_are_most(tmp_path):
+    record_devices(tmp_path, 3)
+    for number in range(5):
+        through_receiver(np.zeros(32768), number).tofile(tmp_path / f"quick/idle{number}.cf32")
+    shutil.copy(tmp_path / "slow/0.cf32", tmp_path / "quick/misfiled.cf32")
+    result = cli("run", write(tmp_path, DEVICES), "--data", tmp_path / "data", "--until", "examples")
+    assert "5 files have no bursts" in result.stderr
+    assert "1 files are in several classes" in result.stderr
+    assert not rf.open_dataset(tmp_path / "data/devices").examples["source"].str.contains("idle").any()
+
+
+def test_a_signal_that_fills_the_band_is_taken_from_every_file(tmp_path):
+    for number in range(6):
+        stray = (number == 0) * 5 * pulses(32768, width=900, period=900, count=1, start=9000, frequency=1e4)
+        (noise(32768, number) + stray).astype(np.complex64).tofile(tmp_path / f"{number}.cf32")
+    classes = "classes: {a: {recordings: '*.cf32', sample_rate: 250k, clean: false}}"
+    assert build(tmp_path, f"sample_rate: 250k\nlength: 1024\n{classes}").examples["source"].nunique() == 6

@@ -165,3 +165,10 @@ def test_a_fresh_carrier_stays_where_the_recipe_allows(tmp_path):
     peaks = [peak_hz(rows[0][0].numpy()) for _ in range(60)]
     assert 14.9e3 < min(peaks) < 16.5e3
     assert 23.5e3 < max(peaks) < 25.1e3
+
+
+def test_a_small_grid_is_even_and_not_tied_to_snr(tmp_path):
+    classes = "classes: {a: {simulate: tone, frequency: {grid: [1, 2, 3]}, examples: 90}}"
+    table = build(tmp_path, HEAD + classes, until="examples").examples
+    assert table["frequency"].value_counts().tolist() == [30] * 3
+    assert len(table.value_counts(["frequency", "snr_db"])) == 9

@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 
 import rffactory as rf
+from rffactory.detect.capture import as_capture
+from rffactory.detect.pooling import predict_capture
 from support import RATE, cli, noise, pulses, through_receiver
 
 
@@ -107,3 +109,16 @@ def test_a_damaged_or_newer_model_is_refused(small, tmp_path):
         (tmp_path / "model.json").write_text(json.dumps(card | change))
         with pytest.raises(rf.InputError, match=message):
             rf.load_model(tmp_path)
+
+
+def test_a_long_faint_signal_is_heard_without_any_burst(small):
+    card = rf.load_model(small / "models/cnn").card
+    steady = np.log([1e-4, 0.999, 1e-4, 1e-3])
+    result = predict_capture(as_capture(noise(500_000), RATE), card, lambda batch: np.tile(steady, (len(batch), 1)))
+    assert [(found.label, found.start_s, found.end_s) for found in result.detections] == [("modem", 0, 2)]
+
+
+def test_an_option_that_overrules_the_file_is_noted(small, tmp_path):
+    noise(2000).tofile(tmp_path / "a.cf32")
+    result = cli("predict", small / "models/cnn", tmp_path / "a.cf32", "--sample-rate", RATE, "--datatype", "cu8")
+    assert "though the file says cf32_le" in result.stdout

@@ -81,3 +81,33 @@ def test_real_bursts_are_where_the_manifest_has_them(recordings, name, first, la
     [burst] = survey(rf.open_recording(recordings / "ism" / name, RATE, "cu8"), window=32768).bursts
     assert (burst.start, burst.stop) == pytest.approx((first, first + lasts_ms * 250), abs=600)
     assert burst.low < line_hz / RATE < burst.high
+
+
+@pytest.mark.parametrize(("gain", "length"), [(0, 8000), (0, 150_000), (0.1, 8000)])
+def test_zeros_or_a_quiet_start_are_not_the_floor(gain, length):
+    iq = through_receiver(pulses(400_000, width=3000, period=3000, count=1, start=300_000, frequency=3e4), 0, level=0.3)
+    iq[:length] *= gain
+    found = survey(iq, window=32768)
+    [burst] = found.bursts
+    assert (burst.start, burst.stop) == pytest.approx((300_000, 303_000), abs=512)
+    assert found.noise_power == pytest.approx(0.09, rel=0.15)
+
+
+def test_simulated_bursts_with_no_noise_are_found():
+    iq = rf.simulate(
+        "fsk", sample_rate=RATE, length=99_000, symbol_rate=1200, deviation=4500, duration=0.02, period=0.1
+    )
+    assert likeness(cleaned(iq), iq) > 0.99
+
+
+def test_a_click_does_not_make_a_strong_carrier_a_spur():
+    iq = through_receiver(carrier(131072, 3e4), 0)
+    iq[50_000:50_020] += 5
+    [burst] = survey(iq, window=32768).bursts
+    assert (burst.stop - burst.start, burst.centre) == pytest.approx((131072, 3e4 / RATE), abs=0.005)
+
+
+def test_cleaning_leaves_no_holes_in_a_noise_like_burst():
+    band = np.fft.ifft(np.fft.fft(noise(20_000)) * (np.abs(np.fft.fftfreq(20_000)) < 0.05))
+    kept = cleaned(through_receiver(np.pad(3 * band, 50_000), 1))
+    assert np.count_nonzero(kept[50_100:69_900]) == 19_800
