@@ -38,8 +38,11 @@ class Renderer:
             clip = clip.with_iq(clip.iq.real) if window.real else clip
             if not clip.iq.any():
                 raise InputError(f"classes.{example.label}: {drawn.source} gives only zeros with {drawn.parameters}.")
-            share = 1.0 if definition.per == "sum" else self._band_share([drawn])
-            iq += at_power(clip, share * 10 ** (drawn.gain_db / 10), whole_record=whole_record).iq
+            gain = 10 ** (drawn.gain_db / 10)
+            if definition.per == "sum":  # gains are then ratios of amplitude, however long each component lasts
+                iq += at_power(clip, gain).iq
+            else:
+                iq += at_power(clip, gain * self._band_share([drawn]), whole_record=whole_record).iq
             on |= clip.on
             boxes += [piece for box in clip.boxes for piece in box.in_band(window.sample_rate, real=window.real)]
         clip = Clip(iq, window.sample_rate, tuple(boxes), on)

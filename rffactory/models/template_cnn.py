@@ -1,7 +1,8 @@
-"""For pulses at low SNR, from IQ: a CNN on spectrograms of several resolutions, plus a bank of learned matched filters.
+"""For pulses at low SNR, from IQ: a CNN on spectrograms of several resolutions, plus a bank of matched filters.
 
-The filters start as clean training examples. They gain only on pulses that repeat in time, carrier and phase; for all
-others the CNN decides, provided that `displace` has shown it some.
+The filters are clean training examples, and stay so: trained on noisy ones, they pick up noise. They gain only on
+pulses that repeat in time, carrier and phase; for all others the CNN decides, provided that `displace` has shown it
+some.
 """
 
 import math
@@ -21,7 +22,7 @@ MAX_LENGTH = 2**16
 
 class Params(NetworkParams):
     width: int = Field(16, ge=2, le=256, description="Channels in the CNN's first layer.")
-    templates: int = Field(1024, ge=0, le=16_384, description="Matched filters. 0 leaves the CNN alone.")
+    templates: int = Field(2048, ge=0, le=16_384, description="Matched filters. 0 leaves the CNN alone.")
     batch_size: int = Field(64, ge=2, le=65_536, description=NetworkParams.model_fields["batch_size"].description)
     learning_rate: float = Field(4e-3, gt=0, le=10, description="AdamW's peak rate.")
     fresh_noise: bool = Field(True, description=NetworkParams.model_fields["fresh_noise"].description)
@@ -41,7 +42,7 @@ class Network(Primed):
         self.hop = min(length // 16, 2 * self.shortest)
         axes = {"channel": RESOLUTIONS, "frequency": 2 * self.shortest, "time": length // self.hop}
         self.cnn = CompactCnn(params.width, task.model_copy(update={"axes": axes}), columns_left=8)
-        self.templates = nn.Parameter(torch.zeros(params.templates, channels * length))
+        self.templates = nn.Parameter(torch.zeros(params.templates, channels * length), requires_grad=False)
         self.judge = _judge(params.templates, task.outputs) if params.templates else None
 
     def prime(self, features: torch.Tensor) -> None:

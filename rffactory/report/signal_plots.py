@@ -111,7 +111,7 @@ def rebuilt(spec: ModelSpec, dataset: Dataset, folder: Path) -> Figure:
     for line, (title, images) in enumerate({"original": whole, "masked": masked, "rebuilt": filled}.items()):
         for place, label in enumerate(chosen):
             panel, limits = panels[line * len(chosen) + place], (float(whole[place].min()), float(whole[place].max()))
-            panel.imshow(images[place], origin="lower", aspect="auto", extent=extent, clim=limits)
+            panel.imshow(images[place].numpy(), origin="lower", aspect="auto", extent=extent, clim=limits)
             panel.set(title="" if line else short(label, 18), ylabel="" if place else title, facecolor="silver")
     return _label(figure, (time_label, frequency_label))
 

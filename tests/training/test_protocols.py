@@ -136,7 +136,7 @@ def test_the_schedule_matches_torchs():
 
 def test_displaced_rows_move_whole_and_stay_in_band(small):
     dataset = rf.open_dataset(small)
-    pulse, tone = (fresh_parts(dataset, [row] * 40, range(40), displace=0.999).signal.numpy() for row in (0, 200))
+    pulse, tone = (fresh_parts(dataset, [row] * 40, range(40), displace=1).signal.numpy() for row in (0, 200))
     starts = (pulse != 0).argmax(axis=1)
     assert set(np.count_nonzero(pulse, axis=1)) == {500}
     assert 50 < np.ptp(starts) <= 204
