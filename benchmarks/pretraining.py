@@ -27,17 +27,21 @@ models:
     epochs: 15
     learning_rate: 2e-3
   scratch: {kind: convnext_v2, widths: *widths, depths: *depths, patch: 16, epochs: 100}
+  compact: {kind: compact_cnn, epochs: 100}
 sweeps:
   labels:
     model: scratch
     settings: {labelled: [0.01, 0.05], start: [null, pretrained]}
-only: labels
+  default:
+    model: compact
+    settings: {kind: [compact_cnn], labelled: [0.01, 0.05]}
+only: [labels, default]
 classes:
 """
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1])
     seeds = parser.parse_args().seeds
     folder = json.dumps(str(ism_folder()))
     unlabelled = f"  unlabelled: {{recordings: {folder}, datatype: cu8, sample_rate: 250 kHz, examples: 1500}}\n"
@@ -45,7 +49,7 @@ if __name__ == "__main__":
         recipe = Path(data, "recipe.yaml")
         recipe.write_text(RECIPE + ism_classes() + unlabelled)
         outcomes = [command("run", recipe, "--data", data, "--set", f"seed={seed}")[0] for seed in seeds]
-    for rows in zip(*(outcome["sweeps"]["labels"] for outcome in outcomes), strict=True):
+    for rows in zip(*(outcome["sweeps"]["labels"] + outcome["sweeps"]["default"] for outcome in outcomes), strict=True):
         labels = outcomes[0]["models"][rows[0]["model"]]["fits"][0]["labelled"]
         scores = [row["balanced_accuracy"] for row in rows]
         print(
