@@ -1,6 +1,6 @@
 name: radar_small
 extends: radar_paper
-description: The radar paper's method and baselines, with small networks and short training, in an hour on two cores.
+description: The radar paper's method and baselines, with small networks and short training, for a laptop.
 paper:
   citation: >-
     "Self-Supervised Representation Learning for Quasi-Simultaneous Arrival Signal Identification Based on

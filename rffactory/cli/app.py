@@ -1,5 +1,7 @@
 """The commands and their options. Each imports its work only when it is called, so that --help is quick."""
 
+import atexit
+import gc
 import os
 from pathlib import Path
 from typing import Annotated
@@ -49,6 +51,9 @@ def main(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Print the version.")] = False,
 ) -> None:
     os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"
+    # Collecting among the imports' objects, as they load and at exit, is a quarter of a run that builds nothing.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 @app.command()

@@ -34,7 +34,9 @@ def parse_yaml(source: bytes | str, origin: str) -> tuple[Any, dict[Key, int]]:
         _walk(root, lines, origin)
         return yaml.constructor.construct_document(root), lines
     except MarkedYAMLError as error:
-        raise InputError(f"{origin}:{error.problem_mark.line + 1}: {_explain(error)}") from None
+        pasted = isinstance(source, bytes) and "\N{NO-BREAK SPACE}".encode() in source
+        hint = " The file also has no-break spaces, as pasted text does: retype them." if pasted else ""
+        raise InputError(f"{origin}:{error.problem_mark.line + 1}: {_explain(error)}{hint}") from None
     except RecursionError:
         raise InputError(f"{origin}: nested too deeply to be a recipe.") from None
     except (YAMLError, ValueError, KeyError) as error:

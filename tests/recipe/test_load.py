@@ -35,6 +35,7 @@ models:
         ("1024", "1e12", r":3: length: must be less than"),
         ("off", "Unknown", r":6: classes.Unknown: .*another name"),
         ("  off:", "  pager:", r':6: duplicate key "pager"'),
+        ("name: ", "name:\N{NO-BREAK SPACE}", r"no-break spaces"),
         ("  off:", "\toff:", r":6: a tab"),
         ("features: spec", "features: spek", r":8: models.cnn.features: .*Did you mean 'spec'"),
         ("cnn:", "../cnn:", r":8: models.../cnn: .*cannot be a name"),
