@@ -1,9 +1,6 @@
 """The `models` assets."""
 
-from typing import Any
-
 from rffactory.assets.stage import Work, Written
-from rffactory.core.documents import read_document
 
 
 def write_model(work: Work) -> Written:
@@ -14,9 +11,7 @@ def write_model(work: Work) -> Written:
     spec, dataset = work.build.recipe.models[work.name], work.build.dataset()
     run_fits(work.name, spec, dataset, work.folder, work.accelerator.torch_device())
     fits = fits_of(spec, dataset)
-    histories: list[dict[str, Any]] = [
-        {"name": fit.name} | read_document(work.folder / fit.name / "history.json") for fit in fits
-    ]
+    histories = [fit.history(work.folder) for fit in fits]
     first = histories[0]
     summary = {"fits": len(fits), "examples": len(fits[0].train), "epochs": len(first["train_loss"])}
     if len(fits) == 1 and first["val_balanced_accuracy"]:

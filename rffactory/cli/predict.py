@@ -11,6 +11,7 @@ from rffactory.core.units import show
 from rffactory.detect.model import load_model
 from rffactory.detect.result import Prediction
 from rffactory.recordings.files import find_captures, open_recording
+from rffactory.recordings.recording import Recording
 
 MAX_PRINTED = 10
 
@@ -24,11 +25,12 @@ def predict_files(
     answers, problems = [], []
     for file in files:
         try:
-            result = model.predict(open_recording(file, sample_rate, datatype))
+            recording = open_recording(file, sample_rate, datatype)
+            result = model.predict(recording)
         except InputError as error:
             problems.append(str(error))
             continue
-        result.notes.extend(_overruled(file, sample_rate, datatype))
+        result.notes.extend(_overruled(recording, sample_rate, datatype))
         answers.append({"file": str(file), **asdict(result)})
         if not as_json:
             _print_result(file, result)
@@ -37,14 +39,13 @@ def predict_files(
     raise_together(problems)
 
 
-def _overruled(file: Path, sample_rate: str | None, datatype: str | None) -> Iterator[str]:
+def _overruled(used: Recording, sample_rate: str | None, datatype: str | None) -> Iterator[str]:
     """A note for each option that contradicts what the file says of itself."""
-    used = open_recording(file, sample_rate, datatype)
     with suppress(InputError):
-        if (own := open_recording(file, None, datatype).sample_rate) != used.sample_rate:
+        if (own := open_recording(used.named, None, datatype).sample_rate) != used.sample_rate:
             yield f"read at --sample-rate {show(used.sample_rate, 'S/s')}, though the file says {show(own, 'S/s')}"
     with suppress(InputError):
-        if (name := open_recording(file, sample_rate, None).datatype.name) != used.datatype.name:
+        if (name := open_recording(used.named, sample_rate, None).datatype.name) != used.datatype.name:
             yield f"read as --datatype {used.datatype.name}, though the file says {name}"
 
 

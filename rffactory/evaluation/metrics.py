@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import torch
 
-from rffactory.core.documents import read_document
 from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import load_model
 from rffactory.evaluation.scores import score
@@ -58,17 +57,17 @@ def _measure_model(
         model.network.to(device)
         for view, tables in on_views.items():
             tables.append(fit.tested(model, spec.test_views[view]))
-    histories = {fit.name: read_document(folder / fit.name / "history.json") for fit in fits}
+    histories = [fit.history(folder) for fit in fits]
     timings = {
-        "training_s": sum(history.pop("seconds") for history in histories.values()),
-        "inference_s": float(np.mean([history.pop("inference_s") for history in histories.values()])),
+        "training_s": sum(history.pop("seconds") for history in histories),
+        "inference_s": float(np.mean([history.pop("inference_s") for history in histories])),
     }
     entry = {
         "kind": spec.kind,
         "features": spec.features,
         "start": spec.start,
         "parameters": sum(weight.numel() for weight in model.network.parameters()),
-        "fits": [{"name": name} | history for name, history in histories.items()],
+        "fits": histories,
     }
     if spec.pretrains:
         return entry, timings

@@ -3,13 +3,14 @@
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 
 from rffactory.core.distributions import fixed
-from rffactory.core.documents import write_document
+from rffactory.core.documents import read_document, write_document
 from rffactory.core.errors import InputError
 from rffactory.core.registry import MODELS
 from rffactory.core.seeds import stream
@@ -42,6 +43,9 @@ class Fit:
         """Its folder inside the model's; a model's only fit has none."""
         return "" if self.snr_db is None else f"snr_{level_name(self.snr_db)}"
 
+    def history(self, model_folder: Path) -> dict[str, Any]:
+        return {"name": self.name} | read_document(model_folder / self.name / "history.json")
+
     def under(self, conditions: Conditions) -> Dataset:
         return self.dataset.under(conditions if self.snr_db is None else conditions.at(fixed(self.snr_db)))
 
@@ -69,6 +73,7 @@ def run_fits(name: str, spec: ModelSpec, dataset: Dataset, folder: Path, device:
 
 def _run_fit(fit: Fit, folder: Path, device: torch.device, *, title: str) -> None:
     spec, rng, began = fit.spec, stream(fit.dataset.design.seed, "fit"), time.monotonic()
+    train_on, test_on = fit.under(spec.train_on), fit.under(spec.test_on)
     with torch.random.fork_rng():
         torch.manual_seed(rng.integers(2**32))
         model = Model.untrained(card_of(spec, fit.dataset))
@@ -80,22 +85,20 @@ def _run_fit(fit: Fit, folder: Path, device: torch.device, *, title: str) -> Non
         rows, targets = _training_rows(fit, device)
         if isinstance(spec.params, NetworkParams):
             model.network.to(device)
-            batches = Batches(fit.under(spec.train_on), rows, targets, model, spec, rng)
-            history = train(model, batches, fit.under(spec.test_on), fit.val, title=title)
+            batches = Batches(train_on, rows, targets, model, spec, rng)
+            history = train(model, batches, test_on, fit.val, title=title)
         else:
-            features, history = _features(model, fit.under(spec.train_on), spec, rows), History()
+            features, history = _features(model, train_on, spec, rows), History()
             MODELS[spec.kind].fit(spec.params, model.network, features, torch.from_numpy(targets))
-    history.labelled, history.guessed = (
-        0 if spec.pretrains else len(fit.train) + len(fit.val),
-        len(rows) - len(fit.train),
-    )
+    history.labelled = 0 if spec.pretrains else len(fit.train) + len(fit.val)
+    history.guessed = len(rows) - len(fit.train)
     history.seconds = time.monotonic() - began
     model.save(folder)
     if not spec.pretrains:
         tables = [fit.tested(model, spec.test_on)]
         history.inference_s = float(tables[0]["seconds"].mean())
         if len(fit.val):
-            tables.append(predict_rows(model, fit.under(spec.test_on), spec.features, fit.val))
+            tables.append(predict_rows(model, test_on, spec.features, fit.val))
         pd.concat(tables, ignore_index=True).drop(columns="seconds").to_parquet(folder / "predictions.parquet")
     write_document(folder / "history.json", vars(history))
 
