@@ -15,10 +15,10 @@ features:
   image: {size: 128, range_db: 25}
 models:
   pretrained:
-    <<: &brief {decoder_width: 64, epochs: 5, batch_size: 64, learning_rate: 2e-3}
+    <<: &brief {decoder_width: 64, epochs: 8, batch_size: 64, learning_rate: 2e-3}
     widths: &widths [20, 20, 40, 80]
   scratch:
-    <<: &short {per_snr: false, epochs: 40, learning_rate: 1e-3, warm_up: 0.05, augment: rand_augment_upright}
+    <<: &short {per_snr: false, epochs: 60, learning_rate: 1e-3, warm_up: 0.05, augment: rand_augment_upright}
     widths: *widths
   best: {<<: *short, test_views: []}
   svm: {per_snr: false}

@@ -157,5 +157,5 @@ def _sizes(folder: Path) -> dict[str, int]:
 
 @cache
 def _versions() -> dict[str, str]:
-    packages = ("rf-factory", "numpy", "scipy", "torch", "zarr", "dagster")
+    packages = ("rf-factory", "numpy", "scipy", "torch", "zarr")
     return {"python": platform.python_version()} | {package: version(package) for package in packages}

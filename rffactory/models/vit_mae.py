@@ -41,7 +41,7 @@ class Network(MaskedAutoencoder):
     def forward(self, images: torch.Tensor, visible: torch.Tensor) -> torch.Tensor:
         shown = nn.functional.pad(visible.flatten(1), (1, 0), value=1).bool()
         tokens = self.token.expand(*shown.shape, -1).masked_scatter(
-            shown[..., None], self.project(self.encoder(images, visible))
+            shown[..., None], self.project(self.encoder(images, visible)).float()
         )
         return self.decoder(tokens + self.places)[:, 1:].unflatten(1, self.input.grid)
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from functools import partial
 
+import numpy as np
 import torch
 from numpy.random import Generator
 from torch.nn import functional
@@ -15,21 +16,18 @@ Operation = Callable[[torch.Tensor, float], torch.Tensor]
 
 def augment(features: torch.Tensor, names: Iterable[str], rng: Generator) -> torch.Tensor:
     for name in names:
-        images = features.reshape(len(features), 1, -1, *features.shape[-2:])
-        features = torch.cat([_AUGMENTATIONS[name](image, rng) for image in images]).reshape(features.shape)
+        images = features.reshape(len(features), -1, *features.shape[-2:])
+        features = _AUGMENTATIONS[name](images, rng).reshape(features.shape)
     return features
 
 
-def _crop(image: torch.Tensor, rng: Generator) -> torch.Tensor:
-    """From a fifth of the area to all of it, stretched back to full size."""
-    sides = image.shape[-2:]
-    area, aspect = rng.uniform(0.2, 1), math.exp(rng.uniform(math.log(3 / 4), math.log(4 / 3)))
-    rows, columns = (
-        min(max(round(side * share**0.5), 1), side)
-        for side, share in zip(sides, (area / aspect, area * aspect), strict=True)
-    )
-    top, left = rng.integers(sides[0] - rows + 1), rng.integers(sides[1] - columns + 1)
-    return functional.interpolate(image[..., top : top + rows, left : left + columns], sides, mode="bicubic")
+def _crop(images: torch.Tensor, rng: Generator) -> torch.Tensor:
+    """From a fifth of each picture's area to all of it, stretched back to full size."""
+    area, aspect = rng.uniform(0.2, 1, len(images)), (4 / 3) ** rng.uniform(-1, 1, len(images))
+    sides = np.minimum(np.sqrt([area * aspect, area / aspect]).T, 1)
+    matrices = np.dstack([sides[:, :, None] * np.eye(2), (1 - sides) * rng.uniform(-1, 1, sides.shape)])
+    grid = functional.affine_grid(images.new_tensor(matrices), list(images.shape), align_corners=False)
+    return functional.grid_sample(images, grid, "bicubic", "border", align_corners=False)
 
 
 def _warp(image: torch.Tensor, matrix: list[list[float]]) -> torch.Tensor:
@@ -44,8 +42,7 @@ def _rotate(image: torch.Tensor, strength: float) -> torch.Tensor:
 
 def _equalise(image: torch.Tensor, strength: float) -> torch.Tensor:
     levels = (image * 255).long()
-    below = levels.flatten().bincount(minlength=256).cumsum(0)
-    return _stretch(below[levels].float(), strength)
+    return _stretch(torch.histc(levels.float(), 256, 0, 256).cumsum(0)[levels], strength)
 
 
 def _stretch(image: torch.Tensor, strength: float) -> torch.Tensor:
@@ -83,13 +80,16 @@ _SLANTING: list[Operation] = [
 ]
 
 
-def _rand_augment(operations: list[Operation], image: torch.Tensor, rng: Generator) -> torch.Tensor:
-    """Two operations, each applied half the time, at magnitude 9 of 10 with a deviation of 0.5."""
-    peak = image.max().clamp_min(1e-6)
-    for choice in rng.integers(len(operations), size=rng.binomial(2, 0.5)):
-        strength = min(rng.normal(MAGNITUDE, SPREAD), 1) * (1 if rng.random() < 0.5 else -1)
-        image = operations[choice]((image / peak).clamp(0, 1), strength).clamp(0, 1) * peak
-    return image
+def _rand_augment(operations: list[Operation], images: torch.Tensor, rng: Generator) -> torch.Tensor:
+    """Two operations for each picture, each applied half the time, at magnitude 9 of 10 with a deviation of 0.5."""
+    peaks = images.amax((1, 2, 3), keepdim=True).clamp_min(1e-6)
+    changed = []
+    for image in (images / peaks).clamp(0, 1).split(1):
+        for choice in rng.integers(len(operations), size=rng.binomial(2, 0.5)):
+            strength = min(rng.normal(MAGNITUDE, SPREAD), 1) * (1 if rng.random() < 0.5 else -1)
+            image = operations[choice](image, strength).clamp(0, 1)
+        changed.append(image)
+    return torch.cat(changed) * peaks
 
 
 _AUGMENTATIONS: dict[str, Callable[[torch.Tensor, Generator], torch.Tensor]] = {

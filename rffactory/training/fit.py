@@ -14,7 +14,6 @@ from rffactory.core.documents import read_document, write_document
 from rffactory.core.errors import InputError
 from rffactory.core.registry import MODELS
 from rffactory.core.seeds import stream
-from rffactory.dataset.batch import batch_features
 from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import Model, load_model
 from rffactory.models.base import NetworkParams, Primed
@@ -23,7 +22,7 @@ from rffactory.training.batches import Batches
 from rffactory.training.card import card_of
 from rffactory.training.labels import labelled_rows
 from rffactory.training.loop import History, train
-from rffactory.training.predictions import guess_rows, in_batches, predict_rows
+from rffactory.training.predictions import features_of, guess_rows, predict_rows
 
 SURE = 0.9
 
@@ -81,15 +80,17 @@ def _run_fit(fit: Fit, folder: Path, device: torch.device, *, title: str) -> Non
             _start_from(load_model(fit.dataset.layout.stages[f"models/{spec.start}"]), model, title)
         if isinstance(model.network, Primed) and model.network.n_examples:
             rows = np.resize(rng.permutation(fit.dataset.rows_of("train")), model.network.n_examples)
-            model.network.prime(_features(model, fit.dataset.under(spec.train_on.at(fixed(CLEAN_DB))), spec, rows))
+            clean = fit.dataset.under(spec.train_on.at(fixed(CLEAN_DB)))
+            model.network.prime(features_of(model, clean, spec.features, rows))
         rows, targets = _training_rows(fit, device)
         if isinstance(spec.params, NetworkParams):
             model.network.to(device)
             batches = Batches(train_on, rows, targets, model, spec, rng)
             history = train(model, batches, test_on, fit.val, title=title)
         else:
-            features, history = _features(model, train_on, spec, rows), History()
+            features, history = features_of(model, train_on, spec.features, rows), History()
             MODELS[spec.kind].fit(spec.params, model.network, features, torch.from_numpy(targets))
+            model.network.to(device)
     history.labelled = 0 if spec.pretrains else len(fit.train) + len(fit.val)
     history.guessed = len(rows) - len(fit.train)
     history.seconds = time.monotonic() - began
@@ -108,10 +109,6 @@ def _start_from(start: Model, model: Model, title: str) -> None:
         model.network.get_submodule("encoder").load_state_dict(start.network.get_submodule("encoder").state_dict())
     except RuntimeError:
         raise InputError(f"{title}: its start was trained on features of another shape. Give both the same.") from None
-
-
-def _features(model: Model, dataset: Dataset, spec: ModelSpec, rows: np.ndarray) -> torch.Tensor:
-    return torch.cat([batch_features(dataset, spec.features, own) for own in in_batches(rows, model)])
 
 
 def _training_rows(fit: Fit, device: torch.device) -> tuple[np.ndarray, np.ndarray]:

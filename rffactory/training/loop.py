@@ -51,13 +51,16 @@ def rate_at(done: float, params: NetworkParams) -> float:
     return params.final_rate + (params.learning_rate - params.final_rate) * cosine
 
 
-def _learn_from(network: torch.nn.Module, features: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+def learn_from(network: torch.nn.Module, features: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
     """Add a batch's gradients. Returns its loss and its accuracy, which for an autoencoder is 0."""
-    if isinstance(network, Autoencoder):
-        loss, right = network.loss(features), features.new_zeros(())
-    else:
-        logits = network(features)
-        loss, right = torch.nn.functional.cross_entropy(logits, targets), (logits.argmax(1) == targets).float().mean()
+    mixed = features.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)
+    with torch.autocast(features.device.type, torch.bfloat16, enabled=mixed):
+        if isinstance(network, Autoencoder):
+            loss, right = network.loss(features), features.new_zeros(())
+        else:
+            logits = network(features)
+            loss = torch.nn.functional.cross_entropy(logits, targets)
+            right = (logits.argmax(1) == targets).float().mean()
     loss.backward()
     return torch.stack([loss.detach(), right])
 
@@ -77,7 +80,7 @@ def train(model: Model, batches: Batches, judged_on: Dataset, val: np.ndarray, *
                 for group in optimizer.param_groups:
                     group["lr"] = rate_at((step + 0.5) / (epochs * steps), params)
                 optimizer.zero_grad()
-                totals += _learn_from(network, *batches.next())
+                totals += learn_from(network, *batches.next())
                 optimizer.step()
                 advance(f"epoch {epoch} of {epochs}{note}")
             loss, accuracy = (totals / steps).tolist()

@@ -14,11 +14,21 @@ from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import Model
 
 BATCH_VALUES = 2**20
+GPU_BATCH_VALUES = 2**23
 
 
 def in_batches(rows: np.ndarray, model: Model) -> list[list[int]]:
-    size = max(BATCH_VALUES // max(math.prod(model.card.task.axes.values()), model.card.window.length), 1)
+    values = BATCH_VALUES if model.device.type == "cpu" else GPU_BATCH_VALUES
+    size = max(values // max(math.prod(model.card.task.axes.values()), model.card.window.length), 1)
     return [rows[start : start + size].tolist() for start in range(0, len(rows), size)]
+
+
+def features_of(model: Model, dataset: Dataset, feature: str, rows: np.ndarray) -> torch.Tensor:
+    """In one tensor, on the model's device."""
+    features, done = torch.empty(len(rows), *model.feature.shape, device=model.device), 0
+    for own in in_batches(rows, model):
+        features[done : (done := done + len(own))] = batch_features(dataset, feature, own, model.device)
+    return features
 
 
 def guess_rows(model: Model, dataset: Dataset, feature: str, rows: np.ndarray) -> np.ndarray:

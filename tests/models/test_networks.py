@@ -114,3 +114,13 @@ def test_the_loss_is_the_error_of_the_rebuilt_hidden_patches(kind):
     hidden = masked.isnan()
     assert torch.equal(rebuilt[~hidden], x[~hidden])
     torch.testing.assert_close(loss, (rebuilt - x)[hidden].square().mean())
+
+
+@pytest.mark.parametrize("kind", ["vit_mae", "convnext_v2_mae"])
+def test_an_autoencoder_has_the_same_loss_in_mixed_precision(kind):
+    network, images, losses = build(kind, square(32), 0, **TINY[kind]), torch.rand(4, 32, 32), []
+    for mixed in (False, True):
+        torch.manual_seed(0)
+        with torch.autocast("cpu", torch.bfloat16, enabled=mixed):
+            losses.append(network.loss(images).item())
+    assert losses[1] == pytest.approx(losses[0], rel=0.01)

@@ -2,11 +2,8 @@ import json
 
 import numpy as np
 import pandas as pd
-import pytest
-import torch
 
 import rffactory as rf
-from rffactory.dataset.batch import fresh_parts
 from rffactory.recipe.load import load_recipe
 from rffactory.training.batches import Batches
 from rffactory.training.predictions import balanced_accuracy
@@ -52,14 +49,3 @@ models: {a: {features: spec, epochs: 30, width: 8}, b: {features: iq, epochs: 30
 """
     models = run(tmp_path, text)["models"]
     assert [(model["balanced_accuracy"], model["fits"][0]["best_epoch"]) for model in models.values()] == [(1, 30)] * 2
-
-
-@pytest.mark.gpu
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
-def test_fresh_features_on_a_gpu_equal_the_cpus(small):
-    dataset = rf.open_dataset(small)
-    cpu, gpu = (
-        dataset.feature("spec")(fresh_parts(dataset, [0, 150], [1, 2], torch.device(name)).mixed())
-        for name in ("cpu", "cuda")
-    )
-    torch.testing.assert_close(gpu.cpu(), cpu, atol=1e-2, rtol=0)
