@@ -7,14 +7,16 @@ if TYPE_CHECKING:
     from rffactory.core.errors import InputError
     from rffactory.dataset.dataset import open_dataset
     from rffactory.detect.model import load_model
+    from rffactory.dsp.emd import emd
     from rffactory.recordings.files import open_recording
     from rffactory.signals.base import simulate
 
-__all__ = ["InputError", "load_model", "open_dataset", "open_recording", "simulate"]
+__all__ = ["InputError", "emd", "load_model", "open_dataset", "open_recording", "simulate"]
 
 # Imported on first use, so that the command line starts without NumPy or PyTorch.
 _HOMES = {
     "InputError": "core.errors",
+    "emd": "dsp.emd",
     "load_model": "detect.model",
     "open_dataset": "dataset.dataset",
     "open_recording": "recordings.files",

@@ -14,6 +14,7 @@ from rffactory.core.errors import Key, SettingError, no_such
 from rffactory.core.settings import Settings, as_mapping, blaming, refuse_unknown
 
 LISTS = ("choice", "grid")
+TOGETHER = "one_of"
 MAX_STEPS = 10_000
 NORMAL_SIGMAS = 3
 
@@ -114,12 +115,23 @@ class Varying:
     parameters: dict[str, Distribution]
 
     def draw(self, rng: Generator) -> dict[str, Any]:
-        return {name: distribution.draw(rng) for name, distribution in self.parameters.items()}
+        return _merged({name: distribution.draw(rng) for name, distribution in self.parameters.items()})
+
+    def values_of(self, name: str, default: Any) -> tuple[Any, ...]:
+        """A parameter's options or bounds."""
+        if name in self.parameters:
+            return self.parameters[name].values
+        return tuple(entry.get(name, default) for entry in self.parameters.get(TOGETHER, fixed({})).values)
 
     def corners(self) -> Iterator[dict[str, Any]]:
         """Every combination of the parameters' extremes."""
         for values in product(*(distribution.extremes() for distribution in self.parameters.values())):
-            yield dict(zip(self.parameters, values, strict=True))
+            yield _merged(dict(zip(self.parameters, values, strict=True)))
+
+
+def _merged(values: dict[str, Any]) -> dict[str, Any]:
+    """The chosen entry of `one_of` fills in whatever has no value of its own."""
+    return values.pop(TOGETHER, {}) | values
 
 
 def parameter_types(model: type[Settings]) -> dict[str, Any]:
@@ -130,11 +142,30 @@ def parameter_types(model: type[Settings]) -> dict[str, Any]:
 
 
 def parse_varying(kind: str, model: type[Settings], data: dict[str, Any], key: Key, beside: Iterable[str]) -> Varying:
-    refuse_unknown(data, [*model.model_fields, *beside], key)
-    parameters = {}
+    refuse_unknown(data, [*model.model_fields, TOGETHER, *beside], key)
+    types, parameters, entries = parameter_types(model), {}, [dict[str, Any]()]
+    if data.get(TOGETHER) is not None:
+        entries = _parse_together(data[TOGETHER], types, (*key, TOGETHER))
+        parameters[TOGETHER] = Distribution("choice", tuple(entries))
     for name, field in model.model_fields.items():
         if data.get(name) is not None:
-            parameters[name] = parse_distribution(data[name], parameter_types(model)[name], (*key, name))
-        elif field.is_required():
+            parameters[name] = parse_distribution(data[name], types[name], (*key, name))
+        elif field.is_required() and not all(name in entry for entry in entries):
             raise SettingError((*key, name), f"is required for {kind}. {field.description}")
     return Varying(kind, parameters)
+
+
+def _parse_together(data: object, types: dict[str, Any], key: Key) -> list[dict[str, Any]]:
+    if not isinstance(data, list) or not data:
+        raise SettingError(key, "must be a list of settings that go together, such as [{a: 1, b: 2}, {a: 3, b: 4}].")
+    entries = []
+    for place, item in enumerate(data):
+        given = as_mapping(item, (*key, place))
+        refuse_unknown(given, types, (*key, place))
+        for name, value in given.items():
+            with blaming((*key, place, name)):
+                if isinstance(value, list | Mapping):
+                    raise ValueError(f"takes a plain value here. Put a distribution beside `{TOGETHER}`")
+                given[name] = _parser(types[name])(value)
+        entries.append(given)
+    return entries

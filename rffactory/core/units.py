@@ -2,10 +2,11 @@
 
 import numbers
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 _QUANTITY = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+))(?:e([+-]?\d+))?\s*(\D*)", re.IGNORECASE)
 
@@ -46,6 +47,18 @@ Rate = Annotated[float, Field(gt=0, le=1e12), BeforeValidator(HERTZ.parse)]
 Seconds = Annotated[float, Field(ge=0, le=1e6), BeforeValidator(SECONDS.parse)]
 Duration = Annotated[float, Field(gt=0, le=1e6), BeforeValidator(SECONDS.parse)]
 Decibels = Annotated[float, Field(ge=-200, le=200), BeforeValidator(DECIBELS.parse)]
+
+
+def among(allowed: Collection[float], unit: str = "") -> AfterValidator:
+    """For a quantity that a standard allows only some values of."""
+
+    def check(value: float) -> float:
+        if value not in allowed:
+            given, *listed = (show(one, unit) if unit else f"{one:g}" for one in (value, *allowed))
+            raise ValueError(f"{given} is not in the standard. Choose from {', '.join(listed)}")
+        return value
+
+    return AfterValidator(check)
 
 
 def engineering(value: float) -> tuple[float, str]:

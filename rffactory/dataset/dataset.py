@@ -86,6 +86,12 @@ class Dataset:
         """Each row's label as a number, or -1 if it is unlabelled."""
         return pd.Index(self.classes).get_indexer(self._table["label"])
 
+    @property
+    def snrs(self) -> np.ndarray:
+        if self._view:
+            return np.array([self.drawer.snr_db(index) for index in self._table.groupby("label").cumcount()])
+        return self._table["snr_db"].to_numpy()
+
     def rows_of(self, split: str) -> np.ndarray:
         if split not in self.design.split:
             raise InputError(no_such("split", split, self.design.split))

@@ -24,7 +24,7 @@ from rffactory.features.base import Feature
 
 BLOCK_BYTES = 8 * 2**20
 MAX_BLOCK_ROWS = 1024
-_UNITS = {"time": "s", "frequency": "Hz"}
+_UNITS = {"time": "s", "frequency": "Hz", "cycle_frequency": "Hz", "spacing": "Hz"}
 
 
 @dataclass(frozen=True)

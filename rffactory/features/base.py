@@ -1,13 +1,14 @@
 """A feature's file has `Params`, derived from `FeatureParams`, `axes`, and `compute`: batched torch, free of gain."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
+from pydantic import Field
 
 from rffactory.core.registry import FEATURES
 from rffactory.core.settings import Settings
-from rffactory.core.window import Window
+from rffactory.core.window import MAX_LENGTH, Window
 from rffactory.dsp.arrays import Array
 
 
@@ -15,6 +16,26 @@ class FeatureParams(Settings):
     def resolved(self, window: Window) -> Self:
         """These settings with every open one chosen for `window`. Raises `ValueError` if they don't fit it."""
         return self
+
+
+class ExcerptParams(FeatureParams):
+    """For a feature that is too costly to take of a long example."""
+
+    usual_samples: ClassVar[int] = MAX_LENGTH
+
+    samples: int = Field(
+        0,
+        ge=0,
+        description="How many it is taken of, from an example's middle. 0: all; for spectral_correlation, 8,192.",
+    )
+
+    def resolved(self, window: Window) -> Self:
+        if self.samples and not 16 <= self.samples <= window.length:
+            raise ValueError(f"samples is {self.samples}, but must be from 16 to the recipe's length, {window.length}")
+        return self.model_copy(update={"samples": self.samples or min(self.usual_samples, window.length)})
+
+    def excerpt(self, iq: Array) -> Array:
+        return iq[:, (iq.shape[1] - self.samples) // 2 :][:, : self.samples]
 
 
 @dataclass(frozen=True)
@@ -27,7 +48,7 @@ class Feature:
 
     def __call__(self, iq: Array) -> Array:
         """Torch (batch, length) to float32 (batch, *shape)."""
-        return FEATURES[self.kind].compute(self.params, iq)
+        return FEATURES[self.kind].compute(self.params, iq, self.window)
 
     @property
     def axes(self) -> dict[str, np.ndarray]:

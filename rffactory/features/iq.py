@@ -17,6 +17,6 @@ def axes(params: Params, window: Window) -> dict[str, np.ndarray]:
     return {"channel": np.array(parts), "time": np.arange(window.length) / window.sample_rate}
 
 
-def compute(params: Params, iq: torch.Tensor) -> torch.Tensor:
+def compute(params: Params, iq: torch.Tensor, window: Window) -> torch.Tensor:
     iq = unit_power(iq)
     return torch.stack([iq.real, iq.imag], dim=1) if iq.is_complex() else iq[:, None]

@@ -44,7 +44,7 @@ def axes(params: Params, window: Window) -> dict[str, np.ndarray]:
     return {"frequency": bins, "time": middles * spacing}
 
 
-def compute(params: Params, iq: torch.Tensor) -> torch.Tensor:
+def compute(params: Params, iq: torch.Tensor, window: Window) -> torch.Tensor:
     frames = iq.unfold(-1, params.n_fft, params.hop)
     columns = frames.shape[1] // params.average
     frames = frames[:, : columns * params.average] * torch.hann_window(params.n_fft, device=iq.device)

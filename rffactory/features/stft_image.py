@@ -44,7 +44,7 @@ def axes(params: Params, window: Window) -> dict[str, np.ndarray]:
     }
 
 
-def compute(params: Params, iq: torch.Tensor) -> torch.Tensor:
+def compute(params: Params, iq: torch.Tensor, window: Window) -> torch.Tensor:
     first, hop = _spacing(params, iq.shape[-1])
     frames = iq[:, first:].unfold(-1, params.frame, hop)[:, : params.size]
     frames = frames * torch.hamming_window(params.frame, periodic=False, device=iq.device)

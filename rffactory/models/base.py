@@ -26,6 +26,9 @@ class ModelParams(Settings):
 
     takes_image: ClassVar[bool] = False
 
+    rejects: ClassVar[bool] = False
+    """Whether it knows empty air without being shown any."""
+
     def check(self, axes: dict[str, int]) -> None:
         """Raise `ValueError` if these settings don't suit a feature with dimensions of these sizes."""
         if (self.takes_image or vars(self).get("augment")) and "frequency" not in axes:

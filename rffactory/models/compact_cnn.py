@@ -12,6 +12,11 @@ class Params(NetworkParams):
     learning_rate: float = Field(3e-3, gt=0, le=10, description="AdamW's peak rate.")
     fresh_noise: bool = Field(True, description=NetworkParams.model_fields["fresh_noise"].description)
 
+    def check(self, axes: dict[str, int]) -> None:
+        super().check(axes)
+        if "time" not in axes:
+            raise ValueError("this model takes a feature that runs over time. Use mlp, random_forest or svm")
+
 
 def build(params: Params, task: Task) -> nn.Module:
     return CompactCnn(params.width, task)

@@ -30,7 +30,7 @@ class Params(NetworkParams):
 
     def check(self, axes: dict[str, int]) -> None:
         super().check(axes)
-        if "frequency" in axes or not 128 <= axes["time"] <= MAX_LENGTH:
+        if "frequency" in axes or axes.get("channel", 0) not in (1, 2) or not 128 <= axes["time"] <= MAX_LENGTH:
             raise ValueError(f"this model takes the feature {{kind: iq}}, of 128 to {MAX_LENGTH:,} samples")
 
 

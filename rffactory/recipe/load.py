@@ -9,6 +9,7 @@ from rffactory.core.settings import refuse_unknown, validate
 from rffactory.recipe.classes import Sizes
 from rffactory.recipe.design import DESIGN_KEYS, check_name, parse_design
 from rffactory.recipe.draft import Draft, apply_setting, find_recipe, read_draft
+from rffactory.recipe.embeddings import parse_embeddings
 from rffactory.recipe.features import Kept, parse_features
 from rffactory.recipe.models import Models
 from rffactory.recipe.schedule import parse_schedule
@@ -17,7 +18,7 @@ from rffactory.recipe.sources import as_list
 from rffactory.recipe.sweeps import parse_sweeps
 
 KEYS = (*DESIGN_KEYS, "name", "description", "extends", "keep", "raw", "mixed", "schedule")
-KEYS += ("features", "models", "sweeps", "only", "paper")
+KEYS += ("features", "models", "sweeps", "embeddings", "only", "paper")
 
 
 def load_recipe(name: str | Path, settings: Iterable[str] = ()) -> Recipe:
@@ -54,6 +55,7 @@ def _parse(draft: Draft) -> Recipe:
         keep_mixed=validate(Kept, text.get("mixed", {"keep": keep}), ("mixed",)).keep,
         features=features,
         sweeps=parse_sweeps(text, models),
+        embeddings=parse_embeddings(text, features, models.specs),
         models=models.specs,
         scale=models.scale,
         notes=models.notes,
@@ -77,4 +79,9 @@ def _only(recipe: Recipe, data: object) -> Recipe:
     features = {
         name: spec for name, spec in recipe.features.items() if name in {model.features for model in models.values()}
     }
-    return replace(recipe, features=features, models=models, sweeps=sweeps)
+    embeddings = {
+        name: one
+        for name, one in recipe.embeddings.items()
+        if one.features in features and one.model in (None, *models)
+    }
+    return replace(recipe, features=features, models=models, sweeps=sweeps, embeddings=embeddings)

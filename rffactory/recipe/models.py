@@ -1,7 +1,7 @@
 """Parsing models."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -27,7 +27,10 @@ class Protocol(Settings):
     )
     view: str | None = Field(None, description="The view that it is trained and tested on.")
     train_view: str | None = Field(None, description="The view that it is trained on, if that is another.")
-    per_snr: bool = Field(False, description="Train and test a separate network at each SNR level.")
+    per_snr: bool | Literal["own_rows"] = Field(
+        False,
+        description="A separate fit at each SNR level: on all rows, or with own_rows on those that have that SNR.",
+    )
     test_each_snr: bool = Field(False, description="Test every row at every SNR level, and not only at its own.")
 
 
@@ -51,9 +54,14 @@ class Models:
             self.notes.append(f"No model is trained, since one needs {obstacle}.")
         default = {} if obstacle else {"best": {"features": next(iter(self.features))}}
         for name, data, key in named({"models": default} | text, "models"):
-            self.given[name] = {"kind": name if name in MODELS.kinds() else "compact_cnn"} | as_part(data, key)
+            given = as_part(data, key)
+            self.given[name] = {"kind": name if name in MODELS.kinds() else self._usual_kind(given)} | given
         for name in self.given:
             self._add(name, ())
+
+    def _usual_kind(self, given: dict[str, Any]) -> str:
+        feature = self.features.get(str(given.get("features") or next(iter(self.features), "")))
+        return "mlp" if feature and "time" not in feature.transform.axes else "compact_cnn"
 
     def _add(self, name: str, children: tuple[str, ...]) -> None:
         for role in ("start", "teacher"):
@@ -158,6 +166,13 @@ class Models:
                 )
         if (protocol.per_snr or protocol.test_each_snr) and test_on.snr_db.shape != "choice":
             raise SettingError(key, "per_snr and test_each_snr need `snr_db` to be a list of levels.")
+        if protocol.per_snr == "own_rows":
+            fewest = min(spec.count for spec in self.design.classes.values()) * min(split.values())
+            if fewest * (protocol.labelled or 1) < (needed := len(test_on.snr_db.values) + 1):
+                raise SettingError(
+                    (*key, "per_snr"),
+                    f"own_rows needs {needed} labels of each class in each split. Raise `examples_per_class`.",
+                )
         if protocol.labelled and protocol.labelled > (most := 1 - split["test"]) + 1e-9:
             raise SettingError(
                 (*key, "labelled"), f"is a share of all examples, and only {most:g} are outside the test split."

@@ -171,7 +171,7 @@ class ModelSpec:
     start: str | None
     teacher: str | None
     labelled: float | None
-    per_snr: bool
+    per_snr: bool | Literal["own_rows"]
     test_each_snr: bool
     test_views: dict[str, Conditions]
     paper: dict[str, Any] | None = field(compare=False)
@@ -194,6 +194,16 @@ class SweepRow:
 class Sweep:
     description: str
     rows: tuple[SweepRow, ...]
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """Test examples laid out in a plane, by a feature or by what a network's last layer takes in."""
+
+    features: str
+    model: str | None
+    methods: tuple[str, ...]
+    neighbours: tuple[int, ...]
 
 
 class Paper(Settings):
@@ -223,6 +233,7 @@ class Recipe:
     models: dict[str, ModelSpec]
     """Each after those that it needs."""
     sweeps: dict[str, Sweep]
+    embeddings: dict[str, Embedding]
     scale: float
     paper: Paper | None
     schedule: Schedule | None

@@ -19,13 +19,13 @@ P = ParamSpec("P")
 MAX_PIXELS = 990  # as wide as the report, and as the Dagster UI's dialog
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; markers differ too.
-_COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
+COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 _STYLE = {
     "font.size": 9,
     "axes.titlesize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": cycler(color=_COLOURS) + cycler(marker=list("os^vDPX")),
+    "axes.prop_cycle": cycler(color=COLOURS) + cycler(marker=list("os^vDPX")),
     "lines.markersize": 3.5,
     "legend.frameon": False,
     "text.parse_math": False,  # a class may be called $5

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ruamel.yaml import YAML
 
 from rffactory.core.documents import write_document
@@ -15,6 +15,7 @@ from rffactory.dataset.dataset import Dataset
 from rffactory.evaluation.metrics import measure
 from rffactory.evaluation.scores import scored_views
 from rffactory.recipe.schema import Recipe
+from rffactory.report.explorer import explorer
 from rffactory.report.score_plots import against_snr, confusions, counts, learning, noisy_levels
 from rffactory.report.signal_plots import examples, rebuilt
 
@@ -29,12 +30,18 @@ def write_report(recipe: Recipe, dataset: Dataset, folder: Path, device: torch.d
     in_sweeps = {name: {row["title"]: models[row["model"]] for row in rows} for name, rows in metrics["sweeps"].items()}
     curves = _curves(scores, classes, least=1)
     first = curves or counts(dataset.examples)
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
     environment.filters |= {
         "png": lambda data: f"data:image/png;base64,{base64.b64encode(data).decode()}",
         "show": show,
     }
-    page = environment.from_string(Path(__file__).with_suffix(".jinja").read_text("utf-8")).render(
+    page = environment.get_template("page.jinja").render(
         recipe=recipe,
         metrics=metrics,
         scores=scores,
@@ -49,6 +56,7 @@ def write_report(recipe: Recipe, dataset: Dataset, folder: Path, device: torch.d
             )
             for name, entry in metrics["pretraining"].items()
         },
+        explorer=explorer(recipe, dataset) if recipe.embeddings else None,
         clean=examples(dataset, "raw"),
         noisy=examples(dataset, "mixed", snr_quantile=0.33),
         recipe_yaml=_as_yaml(recipe.text),

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from rffactory.recipe.schema import CLEAN_DB
 from rffactory.report.canvas import grid, picture, short
 
 MAX_NAMED_CLASSES = 30
@@ -35,7 +36,7 @@ def counts(table: pd.DataFrame) -> Figure:
 
 def noisy_levels(scores: dict[str, Any]) -> dict[str, Any]:
     """The levels that have a place on an axis of SNR."""
-    return {snr: level for snr, level in scores["levels"].items() if snr != "clean"}
+    return {snr: level for snr, level in scores["levels"].items() if snr != "clean" and float(snr) > -CLEAN_DB}
 
 
 @picture

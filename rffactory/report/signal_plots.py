@@ -22,26 +22,32 @@ from rffactory.recordings.recording import Recording
 from rffactory.report.canvas import grid, picture, scaled, short
 
 MAX_PANELS = 24
-RANGE_DB = 45
+RANGE_DB, LEAST_RANGE_DB = 45, 15
 PANEL = (2.5, 1.9)
+
+
+def shades(iq: np.ndarray, *, most_bins: int = 256, columns: int = 256) -> np.ndarray:
+    """A spectrogram, (rising frequency, time), in decibels scaled so that what is worth seeing runs from 0 to 1."""
+    n_fft = min(int(2 ** max(np.log2(len(iq)) // 2, 3)), most_bins)
+    cells = np.fft.fftshift(cell_power(iq.astype(np.complex64), n_fft), axes=1)
+    pooled = max(len(cells) // columns, 1)
+    cells = cells[: len(cells) // pooled * pooled].reshape(-1, pooled, n_fft).mean(axis=1)
+    decibels = 10 * np.log10(cells.T + cells.max() * 1e-9 + 1e-30)
+    low = max(decibels.max() - RANGE_DB, np.quantile(decibels, 0.1))
+    return (decibels - low) / max(decibels.max() - low, LEAST_RANGE_DB)
 
 
 def _spectrogram(
     panel: Axes, iq: np.ndarray, sample_rate: float, boxes: Iterable[Box], *, real: bool, start_s: float = 0
 ) -> tuple[str, str]:
     """Draw `iq` with its boxes, and return the labels of the axes."""
-    n_fft = int(2 ** np.clip(np.log2(len(iq)) // 2, 3, 8))
-    cells = np.fft.fftshift(cell_power(iq.astype(np.complex64), n_fft), axes=1)
-    pooled = max(len(cells) // 256, 1)
-    cells = cells[: len(cells) // pooled * pooled].reshape(-1, pooled, n_fft).mean(axis=1)
-    decibels = 10 * np.log10(cells.T + cells.max() * 1e-9 + 1e-30)
+    n_fft = len(image := shades(iq))
     lasts, edge = len(iq) / sample_rate, sample_rate / 2
     times, time_label = scaled(start_s + np.array([0, lasts]), "Time", "s")
     (top,), frequency_label = scaled(np.array([edge]), "Frequency", "Hz")
     per_s, per_hz = np.ptp(times) / lasts, top / edge
-    low = max(decibels.max() - RANGE_DB, np.quantile(decibels, 0.1))
     extent = (times[0], times[1], -top - top / n_fft, top - top / n_fft)
-    panel.imshow(decibels, origin="lower", aspect="auto", extent=extent, vmin=low, vmax=max(decibels.max(), low + 20))
+    panel.imshow(image, origin="lower", aspect="auto", extent=extent, vmin=0, vmax=1)
     for box in boxes:
         size = (box.end_s - box.start_s) * per_s, (box.high_hz - box.low_hz) * per_hz
         panel.add_patch(Rectangle((box.start_s * per_s, box.low_hz * per_hz), *size, fill=False, color="white", lw=0.7))
@@ -88,11 +94,26 @@ def features(dataset: Dataset, feature: Feature) -> Figure:
             times, time_label = scaled(axes["time"], "Time", "s")
             frequencies, value_label = scaled(axes["frequency"], "Frequency", "Hz")
             panel.pcolormesh(times, frequencies, x.reshape(-1, *x.shape[-2:])[0], shading="nearest")
-        else:
+        elif "time" in axes:
             (times, time_label), value_label = scaled(axes["time"][:512], "Time", "s"), "Amplitude"
             panel.plot(times, x[:, :512].T, marker="", lw=0.6)
+        else:
+            time_label, value_label = _measurements(panel, x, axes), "Value"
         panel.set_title(title)
     return _label(figure, (time_label, value_label))
+
+
+def _measurements(panel: Axes, x: np.ndarray, axes: dict[str, np.ndarray]) -> str:
+    """Draw a line for each row of `x`, and return the label of the axis that they run along."""
+    name, places = list(axes.items())[-1]
+    label = name.replace("_", " ").capitalize()
+    if places.dtype.kind == "U":
+        panel.plot(places, x.T, lw=0.6)
+        panel.tick_params(axis="x", labelrotation=90, labelsize=7)
+        return label
+    places, label = scaled(places, label, "Hz")
+    panel.plot(places, x.T, marker="", lw=0.6)
+    return label
 
 
 @picture

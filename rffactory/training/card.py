@@ -2,7 +2,7 @@
 
 import math
 
-from rffactory.core.distributions import Varying, fixed
+from rffactory.core.distributions import Varying
 from rffactory.dataset.dataset import Dataset
 from rffactory.detect.card import Card
 from rffactory.features.base import Feature
@@ -29,7 +29,7 @@ def card_of(spec: ModelSpec, dataset: Dataset) -> Card:
 
 
 def task_of(spec: ModelSpec, design: Design, feature: Feature) -> Task:
-    learns_empty = getattr(spec.params, "fresh_noise", False) and not design.background
+    learns_empty = getattr(spec.params, "fresh_noise", spec.params.rejects) and not design.background
     return Task(
         axes=dict(zip(feature.axes, feature.shape, strict=True)),
         outputs=0 if spec.pretrains else len(design.labels) + learns_empty,
@@ -42,7 +42,7 @@ def _uses_carrier(design: Design) -> bool:
     """Whether the classes that are not retuned differ in where they lie."""
     places = {
         frozenset(
-            part.source.parameters.get("frequency", fixed(0)) if isinstance(part.source, Varying) else part.source
+            frozenset(part.source.values_of("frequency", 0)) if isinstance(part.source, Varying) else part.source
             for part in spec.components
             if isinstance(part.source, Varying) or not part.source.retune
         )
@@ -53,7 +53,7 @@ def _uses_carrier(design: Design) -> bool:
 
 def _longest_burst(source: Source, dataset: Dataset) -> float:
     if isinstance(source, Varying):
-        return max(source.parameters.get("duration", fixed(math.inf)).values)
+        return max(source.values_of("duration", math.inf))
     return max(
         max(burst.stop - burst.start for burst in entry.survey.bursts) / entry.sample_rate
         if entry.survey.has_idle

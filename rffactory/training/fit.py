@@ -46,12 +46,20 @@ class Fit:
         return {"name": self.name} | read_document(model_folder / self.name / "history.json")
 
     def under(self, conditions: Conditions) -> Dataset:
-        return self.dataset.under(conditions if self.snr_db is None else conditions.at(fixed(self.snr_db)))
+        # Rows that have this SNR already are read as they are stored; fresh noise would give them any other.
+        stored = self.spec.per_snr == "own_rows" and not getattr(self.spec.params, "fresh_noise", False)
+        as_it_is = self.snr_db is None or (stored and conditions == self.spec.test_on)
+        return self.dataset.under(conditions if as_it_is else conditions.at(fixed(self.snr_db)))
+
+    def at(self, level: float, snrs: np.ndarray) -> "Fit":
+        if self.spec.per_snr != "own_rows":
+            return replace(self, snr_db=level)
+        train, val, test = (rows[snrs[rows] == level] for rows in (self.train, self.val, self.test))
+        return Fit(self.spec, self.dataset, train, val, test, level)
 
     def tested(self, model: Model, conditions: Conditions) -> pd.DataFrame:
-        return predict_rows(
-            model, self.under(conditions), self.spec.features, self.test, each_snr=self.spec.test_each_snr
-        )
+        each_snr = self.spec.test_each_snr and not self.spec.per_snr
+        return predict_rows(model, self.under(conditions), self.spec.features, self.test, each_snr=each_snr)
 
 
 def fits_of(spec: ModelSpec, dataset: Dataset) -> list[Fit]:
@@ -59,7 +67,10 @@ def fits_of(spec: ModelSpec, dataset: Dataset) -> list[Fit]:
         return [Fit(spec, dataset, dataset.rows_of("train"), np.zeros(0, int), np.zeros(0, int))]
     train, val = (labelled_rows(dataset, spec.labelled, split) for split in ("train", "val"))
     fit = Fit(spec, dataset, train, val, dataset.rows_of("test"))
-    return [replace(fit, snr_db=level) for level in spec.test_on.levels] if spec.per_snr else [fit]
+    if not spec.per_snr:
+        return [fit]
+    snrs = dataset.under(spec.test_on).snrs
+    return [fit.at(level, snrs) for level in spec.test_on.levels]
 
 
 def run_fits(name: str, spec: ModelSpec, dataset: Dataset, folder: Path, device: torch.device) -> None:

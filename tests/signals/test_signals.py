@@ -11,6 +11,10 @@ from support import RATE, carrier, mean_power, share_in_boxes
 NEEDED = {"symbol_rate": 10e3, "deviation": 8e3, "bandwidth": 50e3, "duration": 0.01}
 
 
+def rate_for(kind):
+    return 20e6 if kind in ("its_g5", "lte_v2x", "nr_v2x") else RATE
+
+
 def needed(kind):
     return {name: NEEDED[name] for name, field in SIGNALS[kind].Params.model_fields.items() if field.is_required()}
 
@@ -18,7 +22,7 @@ def needed(kind):
 @pytest.mark.parametrize("kind", SIGNALS.kinds())
 def test_every_signal_is_seeded_and_at_unit_power_while_on(kind):
     one, again, other = (
-        rf.simulate(kind, sample_rate=RATE, length=4096, seed=seed, **needed(kind)) for seed in (1, 1, 2)
+        rf.simulate(kind, sample_rate=rate_for(kind), length=4096, seed=seed, **needed(kind)) for seed in (1, 1, 2)
     )
     assert (one.shape, one.dtype) == ((4096,), np.complex64)
     assert np.array_equal(one, again)
@@ -28,10 +32,11 @@ def test_every_signal_is_seeded_and_at_unit_power_while_on(kind):
 
 @pytest.mark.parametrize("kind", SIGNALS.kinds())
 def test_every_signal_lies_in_its_boxes(kind):
-    window, rng = Window(sample_rate=RATE, length=16384), np.random.default_rng(0)
-    clip = render(kind, complete(kind, needed(kind) | {"duration": 0.01, "period": 0.02}, window, rng), window, rng)
-    assert len(clip.boxes) in (3, 4)
-    assert share_in_boxes(clip.iq, clip.boxes) > 0.93  # square pulses have 95% in the main lobe
+    rate, rng = rate_for(kind), np.random.default_rng(0)
+    window, timing = Window(sample_rate=rate, length=16384), {"duration": 2500 / rate, "period": 5000 / rate}
+    clip = render(kind, complete(kind, needed(kind) | timing, window, rng), window, rng)
+    assert 3 <= len(clip.boxes) <= 8
+    assert share_in_boxes(clip.iq, clip.boxes, rate) > 0.93  # square pulses have 95% in the main lobe
 
 
 def test_a_tone_is_its_closed_form():

@@ -1,0 +1,32 @@
+"""Bits: shift registers and convolutional codes."""
+
+from collections.abc import Sequence
+
+import numba
+import numpy as np
+
+
+def to_bits(value: int, count: int) -> np.ndarray:
+    """The most significant first."""
+    return (value >> np.arange(count - 1, -1, -1) & 1).astype(np.uint8)
+
+
+def shift_register(taps: Sequence[int], start: Sequence[int] | np.ndarray, count: int) -> np.ndarray:
+    """The bits x that begin with `start` and go on as x[n + len(start)] = the sum of x[n + tap], modulo 2."""
+    bits = np.zeros(max(count, len(start)), np.uint8)
+    bits[: len(start)] = start
+    _extend(bits, np.array(taps), len(start))
+    return bits[:count]
+
+
+@numba.njit(cache=True)
+def _extend(bits: np.ndarray, taps: np.ndarray, known: int) -> None:
+    for place in range(len(bits) - known):
+        for tap in taps:
+            bits[place + known] ^= bits[place + tap]
+
+
+def convolve_bits(bits: np.ndarray, generators: Sequence[int], *, tail_biting: bool = False) -> np.ndarray:
+    """A convolutional code of constraint length 7, as (generators, bits). A generator's top bit is the newest input."""
+    primed = np.concatenate([bits[-6:] if tail_biting else np.zeros(6, np.uint8), bits])
+    return np.array([np.convolve(primed, to_bits(generator, 7), "valid") & 1 for generator in generators])

@@ -1,0 +1,69 @@
+"""Laying examples out in a plane."""
+
+import warnings
+
+import numpy as np
+import torch
+from torch import nn
+
+from rffactory.dataset.batch import batch_features
+from rffactory.dataset.dataset import Dataset
+from rffactory.detect.model import Model, load_model
+from rffactory.recipe.schema import Embedding
+
+MAX_POINTS = 900
+MAX_VALUES = 2**15
+COMPONENTS = 50
+
+
+def shown_rows(dataset: Dataset) -> np.ndarray:
+    """The first test rows of each class, which are in random order and hold each SNR evenly."""
+    split = "test" if "test" in dataset.design.split else next(iter(dataset.design.split))
+    table = dataset.identities.iloc[dataset.rows_of(split)]
+    return table.groupby("label").head(max(MAX_POINTS // len(dataset.design.classes), 1)).index.to_numpy()
+
+
+def vectors_of(embedding: Embedding, dataset: Dataset, rows: np.ndarray) -> np.ndarray:
+    model = load_model(dataset.layout.stages[f"models/{embedding.model}"]) if embedding.model else None
+    vectors = []
+    for own in np.array_split(rows, len(rows) * dataset.design.window.length // 2**20 + 1):
+        if len(own):
+            features = batch_features(dataset, embedding.features, own.tolist())
+            flat = (_last_hidden(model, features) if model else features).flatten(1)
+            vectors.append(nn.functional.adaptive_avg_pool1d(flat, min(flat.shape[1], MAX_VALUES)))
+    return torch.cat(vectors).numpy()
+
+
+def _last_hidden(model: Model, features: torch.Tensor) -> torch.Tensor:
+    """What the layers that give the logits take in."""
+    taken: list[torch.Tensor] = []
+    outputs = model.card.task.outputs
+    linear = [layer for layer in model.network.modules() if isinstance(layer, nn.Linear)]
+    head = [layer for layer in linear if layer.out_features == outputs][-1]
+    with head.register_forward_pre_hook(lambda _, inputs: taken.append(inputs[0])):
+        model.logits(features)
+    return taken[-1]
+
+
+def reduced(vectors: np.ndarray) -> np.ndarray:
+    """Standardised, and cut to their principal components."""
+    from sklearn.decomposition import PCA
+    from sklearn.preprocessing import StandardScaler
+
+    standard = StandardScaler().fit_transform(vectors)
+    return PCA(COMPONENTS, random_state=0).fit_transform(standard) if min(vectors.shape) > COMPONENTS else standard
+
+
+def in_plane(vectors: np.ndarray, method: str, neighbours: int) -> np.ndarray:
+    """(points, 2). `neighbours` is t-SNE's perplexity."""
+    if len(vectors) < 5 or vectors.shape[1] < 2 or not vectors.std(axis=0).any():
+        return np.pad(vectors, [(0, 0), (0, 1)])[:, :2]
+    neighbours = min(neighbours, len(vectors) - 2)
+    if method == "tsne":
+        from sklearn.manifold import TSNE
+
+        return TSNE(perplexity=neighbours, max_iter=500, random_state=0).fit_transform(vectors)
+    with warnings.catch_warnings(action="ignore"):  # it warns of every optional package that it lacks
+        from umap import UMAP
+
+        return UMAP(n_neighbors=neighbours, random_state=0).fit_transform(vectors)

@@ -1,0 +1,22 @@
+"""A small fully connected network, for features that are a list of measurements."""
+
+import math
+
+from pydantic import Field
+from torch import nn
+
+from rffactory.models.base import NetworkParams, Task
+
+
+class Params(NetworkParams):
+    width: int = Field(64, ge=2, le=4096, description="Units in each hidden layer.")
+    depth: int = Field(2, ge=0, le=16, description="Hidden layers.")
+    learning_rate: float = Field(1e-2, gt=0, le=10, description="AdamW's peak rate.")
+
+
+def build(params: Params, task: Task) -> nn.Module:
+    size = math.prod(task.axes.values())
+    layers: list[nn.Module] = [nn.Flatten(), nn.BatchNorm1d(size, momentum=None)]
+    for _ in range(params.depth):
+        layers += [nn.Linear(size, size := params.width), nn.GELU()]
+    return nn.Sequential(*layers, nn.Linear(size, task.outputs))

@@ -1,0 +1,1 @@
+"""Parts of the standards' physical layers that several signals share."""

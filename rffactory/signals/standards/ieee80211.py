@@ -1,0 +1,102 @@
+"""A whole packet of the IEEE 802.11 OFDM physical layer (802.11a, g and p), at 64 samples to the useful symbol."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from rffactory.dsp.coding import convolve_bits, shift_register, to_bits
+from rffactory.dsp.ofdm import ofdm
+from rffactory.signals.standards.frames import Frame
+
+OCCUPIED = 53 / 64
+"""The bandwidth, as a share of the channel's."""
+
+
+class Mode(NamedTuple):
+    field: int
+    """The RATE bits, the first sent being the highest."""
+    bits: int
+    """Coded bits on each subcarrier."""
+    kept: tuple[int, ...]
+    """The puncturing pattern."""
+
+    @property
+    def data_bits(self) -> int:
+        """In each symbol."""
+        return 24 * self.bits * len(self.kept) // sum(self.kept)
+
+
+_HALF, _TWO_THIRDS, _THREE_QUARTERS = (1, 1), (1, 1, 1, 0), (1, 1, 1, 0, 0, 1)
+MODES = (
+    Mode(0b1101, 1, _HALF),
+    Mode(0b1111, 1, _THREE_QUARTERS),
+    Mode(0b0101, 2, _HALF),
+    Mode(0b0111, 2, _THREE_QUARTERS),
+    Mode(0b1001, 4, _HALF),
+    Mode(0b1011, 4, _THREE_QUARTERS),
+    Mode(0b0001, 6, _TWO_THIRDS),
+    Mode(0b0011, 6, _THREE_QUARTERS),
+)
+
+
+def _signs(text: str) -> np.ndarray:
+    return np.array(["-0+".index(sign) - 1 for sign in text])
+
+
+# Each over subcarriers -26 to 26.
+_SHORT = _signs("00+000-000+000-000-000+0000000-000-000+000+000+000+00") * (1 + 1j) * np.sqrt(13 / 6)
+_LONG = _signs("++--++-+-++++++--++-+-++++0+--++-+-+-----++--+-+-++++")
+_PILOTS = np.array([-21, -7, 7, 21]) + 26
+_DATA = np.setdiff1d(np.arange(53), [*_PILOTS, 26])
+
+
+def modes_by_rate(channel_width: float) -> dict[float, Mode]:
+    """In Mb/s."""
+    return {mode.data_bits * channel_width / 80e6: mode for mode in MODES}
+
+
+def _scrambler(seed: int, count: int) -> np.ndarray:
+    """`seed` is the register, x7 its top bit."""
+    return np.resize(shift_register((0, 3), to_bits(seed, 7), 7 + 127)[7:], count)
+
+
+def _modulate(bits: np.ndarray, mode: Mode) -> np.ndarray:
+    """Code, puncture, interleave and map whole symbols' bits, to (symbols, 48)."""
+    coded, size = convolve_bits(bits, (0o133, 0o171)).T.reshape(-1, len(mode.kept)), 48 * mode.bits
+    coded = coded[:, np.flatnonzero(mode.kept)].reshape(-1, size)
+    order, per_axis = np.arange(size), max(mode.bits // 2, 1)
+    spread = size // 16 * (order % 16) + order // 16
+    target = per_axis * (spread // per_axis) + (spread + size - 16 * spread // size) % per_axis
+    gray = coded[:, np.argsort(target)].reshape(len(coded), 48, -1, per_axis)
+    levels = np.bitwise_xor.accumulate(gray, axis=-1) @ 2.0 ** np.arange(per_axis, 0, -1) - (2**per_axis - 1)
+    return levels[..., 0] if mode.bits == 1 else levels @ [1, 1j] / np.sqrt(2 * (2**mode.bits - 1) / 3)
+
+
+def packet(psdu: bytes, mode: Mode, *, seed: int) -> np.ndarray:
+    """Both training fields, SIGNAL and DATA, joined with the one-sample window of the standard's example."""
+    header = np.r_[to_bits(mode.field, 4), 0, to_bits(len(psdu), 12)[::-1]]
+    header = np.r_[header, header.sum() & 1, [0] * 6].astype(np.uint8)
+    end = 16 + 8 * len(psdu)
+    bits = np.zeros(-(-(end + 6) // mode.data_bits) * mode.data_bits, np.uint8)
+    bits[16:end] = np.unpackbits(np.frombuffer(psdu, np.uint8), bitorder="little")
+    bits ^= _scrambler(seed, len(bits))
+    bits[end : end + 6] = 0
+
+    data = np.concatenate([_modulate(header, MODES[0]), _modulate(bits, mode)])
+    grid = np.zeros((len(data), 53), complex)
+    grid[:, _DATA], grid[:, _PILOTS] = data, np.outer(1 - 2.0 * _scrambler(127, len(data)), [1, 1, 1, -1])
+    # The short field repeats every 16 samples, so as a symbol with a prefix of 96 it starts where it should.
+    training = ofdm(np.array([_SHORT, _LONG]), n_fft=64, prefixes=[96, 96])
+    iq = np.r_[training, ofdm(grid, n_fft=64, prefixes=[16] * len(grid)), np.complex64(0)]
+    joints = np.r_[160, np.arange(320, len(iq), 80)]
+    iq[joints] = (iq[joints] + iq[joints - 64]) / 2
+    iq[0] /= 2
+    return iq
+
+
+def random_frame(mode: Mode, *, payload: int, gap_s: float, channel_width: float, rng: Generator) -> Frame:
+    """A packet of random bytes, followed by up to twice `gap_s` of silence."""
+    half = OCCUPIED * channel_width / 2
+    iq = packet(rng.bytes(payload), mode, seed=int(rng.integers(1, 128)))
+    return Frame(iq, (-half, half), round(rng.uniform(0, 2 * gap_s) * channel_width))
