@@ -7,36 +7,63 @@ import numpy as np
 
 from rffactory.core.errors import InputError, no_such
 
-_NAME = re.compile(r"([cr])(f32|f64|i32|i16|i8|u32|u16|u8)(?:_(le|be))?")
-_OTHER_NAMES = {"cs8": "ci8", "cs16": "ci16", "sc8": "ci8", "sc16": "ci16", "fc32": "cf32", "complex64": "cf32"}
+_NAME = re.compile(r"([cr])(f32|f64|i32|i24|i16|i8|u32|u16|u8)(?:_(le|be))?")
+_OTHER_NAMES = {"cs8": "ci8", "cs16": "ci16", "cs32": "ci32", "sc8": "ci8", "sc16": "ci16"}
+_OTHER_NAMES |= {"fc32": "cf32", "fc64": "cf64", "complex64": "cf32", "complex128": "cf64"}
 
 
 @dataclass(frozen=True)
 class Datatype:
     name: str
     scalar: np.dtype
+    """What holds one value. 24-bit values are held in the upper bytes of 32."""
     real: bool
+    value_bytes: int
 
     @property
     def sample_bytes(self) -> int:
-        return self.scalar.itemsize * (1 if self.real else 2)
+        return self.value_bytes * (1 if self.real else 2)
 
-    def decode(self, stored: np.ndarray) -> np.ndarray:
-        """Interleaved values as complex64, with integers scaled to ±1."""
-        values = stored.astype(np.float32, copy=False)
+    def as_complex(self) -> "Datatype":
+        return parse_datatype("c" + self.name[1:])
+
+    def as_real(self) -> "Datatype":
+        return parse_datatype("r" + self.name[1:])
+
+    def unpack(self, stored: np.ndarray) -> np.ndarray:
+        """Bytes as values."""
+        if self.value_bytes == self.scalar.itemsize:
+            return stored.view(self.scalar)
+        wide, first = np.zeros((len(stored) // 3, 4), np.uint8), int(self.name.endswith("_le"))
+        wide[:, first : first + 3] = stored.reshape(-1, 3)
+        return wide.reshape(-1).view(self.scalar)
+
+    def scale(self, values: np.ndarray, out: np.ndarray) -> None:
+        """Put `values` in the float32 array `out`, with integers scaled to ±1."""
+        with np.errstate(over="ignore", invalid="ignore"):  # `check_samples` names what does not fit.
+            out[...] = values
         if self.scalar.kind != "f":
-            values *= np.float32(2.0 ** (1 - 8 * self.scalar.itemsize))
-            if self.scalar.kind == "u":
-                values -= 1
-        return values.astype(np.complex64) if self.real else values.view(np.complex64)
+            out *= np.float32(2.0 ** (1 - 8 * self.scalar.itemsize))
+        if self.scalar.kind == "u":
+            out -= np.float32(1)
 
 
 def parse_datatype(name: object) -> Datatype:
     """Little-endian unless the name ends in `_be`."""
-    text = str(name).strip().lower()
-    match = _NAME.fullmatch(_OTHER_NAMES.get(text, text))
+    text, underscore, ending = str(name).strip().lower().partition("_")
+    match = _NAME.fullmatch(_OTHER_NAMES.get(text, text) + underscore + ending)
     if not match:
-        raise InputError(no_such("datatype", name, ["cf32", "cf64", "ci32", "ci16", "ci8", "cu16", "cu8"]))
+        usual = ["cf32", "cf64", "ci32", "ci16", "ci16_be", "ci8", "cu16", "cu8", "rf32", "ri16"]
+        raise InputError(no_such("datatype", name, usual))
     form, number, order = match[1], match[2], match[3] or "le"
-    scalar = np.dtype(f"{'>' if order == 'be' else '<'}{number[0]}{int(number[1:]) // 8}")
-    return Datatype(form + number + (f"_{order}" if scalar.itemsize > 1 else ""), scalar, form == "r")
+    size = int(number[1:]) // 8
+    scalar = np.dtype(f"{'>' if order == 'be' else '<'}{number[0]}{4 if size == 3 else size}")
+    return Datatype(form + number + (f"_{order}" if size > 1 else ""), scalar, form == "r", size)
+
+
+def datatype_of(scalar: np.dtype, *, real: bool) -> Datatype:
+    """For an array's values. Those that no receiver gives (64-bit integers, half floats) are taken unscaled."""
+    number = f"{scalar.kind}{8 * scalar.itemsize}"
+    if not _NAME.fullmatch("c" + number):
+        number = "f64"
+    return parse_datatype(f"{'r' if real else 'c'}{number}_{'be' if scalar.str[0] == '>' else 'le'}")

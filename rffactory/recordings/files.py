@@ -23,9 +23,12 @@ def open_recording(
     sample_rate: float | str | None = None,
     datatype: str | None = None,
     center_frequency: float | str | None = None,
+    variable: str | None = None,
+    channel: int | None = None,
 ) -> Recording:
     """Open a capture without reading it. Slices are complex64, with integers scaled to ±1."""
     given = {"sample_rate": sample_rate, "datatype": datatype, "center_frequency": center_frequency}
+    given |= {"variable": variable, "channel": channel}
     return open_stated(Path(path).expanduser(), validate(Stated, given))
 
 

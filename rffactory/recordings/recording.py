@@ -1,8 +1,10 @@
 """A capture on disk, read only where it is sliced."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple, Protocol
 
 import numpy as np
 from pydantic import BeforeValidator, Field
@@ -24,59 +26,85 @@ class Stated(Settings):
         None, description="The sample format, where the files don't say: cf32, ci16, ci8, cu8 or another SigMF name."
     )
     center_frequency: Hertz | None = Field(None, description="The frequency that the receiver was tuned to.")
+    variable: str | None = Field(
+        None, description="Which array of a MATLAB, NumPy or HDF5 file holds the samples, if there are several."
+    )
+    channel: Annotated[int, Field(ge=0)] | None = Field(
+        None, description="Which channel to read, counted from 0, if there are several."
+    )
+
+
+class Annotation(NamedTuple):
+    """A labelled stretch of samples. Its edges are offsets from the centre of the capture segment that it lies in."""
+
+    start: int
+    stop: int
+    label: str
+    low_hz: float | None = None
+    high_hz: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class RowSet:
+    """Examples that are already mixed and labelled. Row `i` is `recording[i * length : (i + 1) * length]`."""
+
+    length: int
+    labels: np.ndarray
+    snr_db: np.ndarray
+
+
+class Stored(Protocol):
+    """Where samples lie. It can be pickled, and keeps no file open."""
+
+    def __len__(self) -> int: ...
+
+    def read(self, start: int, stop: int) -> np.ndarray:
+        """A new complex64 array, for `0 <= start < stop <= len(self)`."""
 
 
 @dataclass(frozen=True)
 class Recording:
-    """`segments` are the (byte offset, sample count) of each run of samples in the file at `path`."""
-
     named: Path
-    """The file that it was opened by: for a pair, perhaps the half without the samples."""
-    path: Path
+    """What it was opened by: for a pair, perhaps the half without the samples."""
+    files: tuple[Path, ...]
+    """Every file that holds samples."""
     datatype: Datatype
     sample_rate: float
     center_frequency: float | None
-    segments: tuple[tuple[int, int], ...]
+    layout: str
+    """Differs when the same bytes are read as other samples."""
+    stored: Stored
+    annotations: tuple[Annotation, ...] = ()
+    rows: RowSet | None = None
+
+    @property
+    def path(self) -> Path:
+        return self.files[0]
 
     def __len__(self) -> int:
-        return sum(count for _, count in self.segments)
+        return len(self.stored)
 
     def __getitem__(self, index: int | slice) -> Any:
         """Samples as complex64."""
         if not isinstance(index, slice):
             position = range(len(self))[index]
-            return self._read(position, position + 1)[0]
+            return self.stored.read(position, position + 1)[0]
         picked = range(len(self))[index]
         if not picked:
             return np.zeros(0, np.complex64)
-        return self._read(min(picked[0], picked[-1]), max(picked[0], picked[-1]) + 1)[:: picked.step]
+        iq = self.stored.read(min(picked[0], picked[-1]), max(picked[0], picked[-1]) + 1)
+        return iq if picked.step == 1 else iq[:: picked.step].copy()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.asarray(self[:], dtype)
 
-    def _read(self, start: int, stop: int) -> np.ndarray:
-        size = self.datatype.sample_bytes
-        stored = np.empty((stop - start) * size, np.uint8)
-        position = 0
-        with self.path.open("rb") as file:
-            for offset, count in self.segments:
-                first, last = max(start, position), min(stop, position + count)
-                if first < last:
-                    file.seek(offset + (first - position) * size)
-                    if (
-                        file.readinto(stored[(first - start) * size : (last - start) * size].data)
-                        < (last - first) * size
-                    ):
-                        raise InputError(f"{self.path}: the file has shrunk since it was opened. Try again.")
-                position += count
-        iq = self.datatype.decode(stored.view(self.datatype.scalar))
-        if self.datatype.scalar.kind == "f":
-            check_samples(iq, str(self.path), first=start)
-        return iq
-
 
 def check_samples(iq: np.ndarray, name: str, *, first: int = 0) -> None:
-    sound = np.abs(iq.view(np.float32)) <= MAX_MAGNITUDE
+    values = iq.view(np.float32)
+    with np.errstate(all="ignore"):
+        if np.vdot(values, values) <= MAX_MAGNITUDE**2:
+            return
+        sound = np.abs(values) <= MAX_MAGNITUDE
     if not sound.all():
         index = int(sound.argmin()) // 2
         raise InputError(
@@ -85,11 +113,49 @@ def check_samples(iq: np.ndarray, name: str, *, first: int = 0) -> None:
         )
 
 
-def count_samples(path: Path, n_bytes: int, datatype: Datatype) -> int:
-    """Whole samples in `n_bytes`. A recorder that was stopped may leave part of one more, which is dropped."""
-    if n_bytes < datatype.sample_bytes:
-        raise InputError(f"{path}: the file holds no samples. Record it again, or remove it.")
-    return n_bytes // datatype.sample_bytes
+def count_samples(path: Path, n_bytes: int, datatype: Datatype, channels: int = 1) -> int:
+    count, spare = divmod(n_bytes, datatype.sample_bytes * channels)
+    if n_bytes <= 0:
+        raise empty(path)
+    if spare:
+        raise InputError(
+            f"{path}: the file is cut off: it ends {spare} byte{'s' * (spare > 1)} into a {datatype.name} sample. "
+            "Check the datatype; then copy the whole file again, or trim that much from its end."
+        )
+    return count
+
+
+def empty(path: Path) -> InputError:
+    return InputError(f"{path}: the file is empty: it holds no samples. Record it again, or remove it.")
+
+
+def cut_off(path: Path, evidence: str) -> InputError:
+    return InputError(f"{path}: the file is cut off: {evidence}. Copy the whole file again.")
+
+
+@contextmanager
+def reading(path: Path, form: str = "a capture") -> Iterator[None]:
+    """Name the file when it cannot be read. The formats' libraries raise every kind of exception for damage."""
+    try:
+        yield
+    except InputError:
+        raise
+    except MemoryError:
+        raise InputError(f"{path}: there is not enough memory to read it. Save it as SigMF or raw IQ.") from None
+    except UnicodeDecodeError:
+        if path.suffix.lower() in (".csv", ".tsv", ".txt", ".json"):
+            raise InputError(f"{path}: the file is not UTF-8 text. Save it as UTF-8 (in Excel, CSV UTF-8).") from None
+        raise _damaged(path, form, "a name in it is not text") from None
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno and error.filename:
+            raise InputError(f"{path}: cannot be read: {error.strerror}. Check the file and its permissions.") from None
+        raise _damaged(path, form, str(error).strip().partition("\n")[0][:150] or type(error).__name__) from None
+
+
+def _damaged(path: Path, form: str, detail: str) -> InputError:
+    return InputError(
+        f"{path}: cannot be read as {form}: it is damaged or cut off ({detail.rstrip('.')}). Copy or save it again."
+    )
 
 
 def require(path: Path, **known: object) -> None:
@@ -98,3 +164,11 @@ def require(path: Path, **known: object) -> None:
     if missing := [name for name, value in known.items() if value is None]:
         asks = " and ".join(f"`{name}` (--{name.replace('_', '-')}; such as {examples[name]})" for name in missing)
         raise InputError(f"{path}: the file does not say its {' or '.join(missing).replace('_', ' ')}. Give {asks}.")
+
+
+def pick_channel(path: Path, channels: int, stated: Stated) -> int:
+    if stated.channel is None and channels > 1:
+        raise InputError(f"{path}: it has {channels} channels. Give `channel`, from 0 to {channels - 1}.")
+    if (stated.channel or 0) >= channels:
+        raise InputError(f"{path}: there is no channel {stated.channel}. Give `channel`, from 0 to {channels - 1}.")
+    return stated.channel or 0

@@ -1,28 +1,19 @@
-"""Interleaved I and Q with no header. This reader also takes every file that no other claims."""
+"""Samples with no header. This reader also takes every file that no other claims."""
 
 from pathlib import Path
 
 from rffactory.recordings.datatypes import parse_datatype
+from rffactory.recordings.names import DATATYPES, read_name, tuning
 from rffactory.recordings.recording import Recording, Stated, count_samples, require
+from rffactory.recordings.stored import Interleaved
 
-_DATATYPES = {
-    ".cf32": "cf32",
-    ".fc32": "cf32",
-    ".cfile": "cf32",
-    ".ci16": "ci16",
-    ".cs16": "ci16",
-    ".sc16": "ci16",
-    ".ci8": "ci8",
-    ".cs8": "ci8",
-    ".cu8": "cu8",
-}
-SUFFIXES = tuple(_DATATYPES)
+SUFFIXES = tuple(DATATYPES)
 
 
 def read(path: Path, stated: Stated) -> Recording:
-    name = stated.datatype or _DATATYPES.get(path.suffix.lower())
-    require(path, sample_rate=stated.sample_rate, datatype=name)
-    assert stated.sample_rate
+    named = read_name(path)
+    name = stated.datatype or named.datatype
+    require(path, sample_rate=stated.sample_rate or named.sample_rate, datatype=name)
     datatype = parse_datatype(name)
-    count = count_samples(path, path.stat().st_size, datatype)
-    return Recording(path, path, datatype, stated.sample_rate, stated.center_frequency, ((0, count),))
+    stored = Interleaved(path, datatype, [(0, count_samples(path, path.stat().st_size, datatype))])
+    return Recording(path, (path,), datatype, *tuning(path, stated), stored.layout, stored)
