@@ -1,7 +1,6 @@
 """Rows of a CSV file, as spreadsheets and instruments export them."""
 
 import csv
-import re
 from pathlib import Path
 
 DELIMITERS = (",", ";", "\t", "|")
@@ -26,13 +25,3 @@ def trimmed(row: list[str]) -> list[str]:
     while row and not row[-1]:
         row.pop()
     return row
-
-
-def squeeze(name: str) -> str:
-    """`Sample Rate`, `sample_rate` and `sampleRate` are all `samplerate`."""
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
-RATE_NAMES = {"fs", "sr", "srate", "samprate", "samplerate", "samplingrate", "samplingfrequency", "samplingfreq"}
-RATE_NAMES |= {"samplefrequency", "samplespersecond"}
-CENTRE_NAMES = {f"{centre}{word}" for centre in ("center", "centre") for word in ("freq", "frequency")} | {"fc"}

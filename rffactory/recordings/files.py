@@ -2,20 +2,31 @@
 
 import glob
 import os
+import re
+from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 
 from rffactory.core.errors import InputError, no_such
 from rffactory.core.registry import READERS
 from rffactory.core.settings import validate
-from rffactory.recordings.recording import Recording, Stated
+from rffactory.recordings.digital_rf import PROPERTIES, read_channel
+from rffactory.recordings.readers.sigmf import META, samples_file
+from rffactory.recordings.readers.text import SUFFIXES as TEXT_SUFFIXES
+from rffactory.recordings.readers.text import is_capture
+from rffactory.recordings.recording import Recording, Stated, empty, reading
 
 # What people keep beside their captures.
-_NOTES = {".md", ".txt", ".rst", ".log", ".json", ".yaml", ".yml", ".xml", ".ini", ".csv", ".xlsx", ".pdf", ".html"}
+_NOTES = {".md", ".txt", ".rst", ".log", ".json", ".yaml", ".yml", ".xml", ".ini", ".xlsx", ".pdf", ".html", ".toml"}
 _NOTES |= {".docx", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".py", ".ipynb", ".sh", ".grc", ".db", ".sha256", ".md5"}
-_NOTE_NAMES = {"readme", "license", "licence", "notes", "makefile"}
+_NOTES |= {".xls", ".ods", ".odt", ".doc", ".rtf", ".pptx", ".htm", ".bmp", ".heic", ".webp", ".mp4", ".mov", ".gpx"}
+_NOTES |= {".m", ".bat", ".cfg", ".conf", ".url", ".lnk", ".pyc", ".sha1", ".sha512", ".sigmf-collection"}
+_NOTE_NAMES = {"readme", "license", "licence", "copying", "notes", "makefile", "sha256sums", "md5sums", "icon\r"}
+_CLUTTER = {"__MACOSX", "__pycache__", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found"}
+_DIGITAL_METADATA = re.compile(r"dmd_properties\.h5|(metadata|tmp\.\w+)@[\d.]+\.h5")
 # Read as bare samples, these would give plausible nonsense.
-_CONTAINERS = {".wav", ".npy", ".npz", ".mat", ".h5", ".hdf5", ".pt", ".sigmf", ".zip", ".gz", ".xz", ".zst", ".tar"}
+_PACKED = {".zip", ".gz", ".tgz", ".xz", ".bz2", ".zst", ".7z", ".rar", ".tar", ".coco", ".sigmfz"}
+_UNKNOWN = {".pkl", ".pickle", ".pth", ".flac", ".mp3", ".ogg", ".w64", ".tdms", ".parquet", ".sdriq", ".ziq"}
 
 
 def open_recording(
@@ -28,53 +39,88 @@ def open_recording(
 ) -> Recording:
     """Open a capture without reading it. Slices are complex64, with integers scaled to ±1."""
     given = {"sample_rate": sample_rate, "datatype": datatype, "center_frequency": center_frequency}
-    given |= {"variable": variable, "channel": channel}
-    return open_stated(Path(path).expanduser(), validate(Stated, given))
+    return open_stated(Path(path).expanduser(), validate(Stated, given | {"variable": variable, "channel": channel}))
 
 
 def open_stated(path: Path, stated: Stated) -> Recording:
-    if not path.is_file():
-        raise InputError(f"{path}: {'this is a folder, not a capture' if path.is_dir() else 'there is no such file'}.")
-    suffix = path.suffix.lower()
-    reader = next((READERS[kind] for kind in READERS.kinds() if suffix in READERS[kind].SUFFIXES), None)
-    if reader is None and suffix in _CONTAINERS | _NOTES:
-        raise InputError(f"{path}: {suffix} files cannot be read. Save the capture as SigMF or as raw interleaved IQ.")
-    try:
-        recording = (reader or READERS["raw"]).read(path, stated)
-        recording[:1]
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}.") from None
+    with reading(path):
+        recording = read_channel(path, stated) if (path / PROPERTIES).is_file() else _read_file(path, stated)
+        # Sets of rows come in many thousands of files, and their readers have already looked inside.
+        if recording.rows is None:
+            recording[:1]
     return recording
 
 
+def _read_file(path: Path, stated: Stated) -> Recording:
+    if path.is_symlink() and not path.exists():
+        raise InputError(f"{path}: it is a link to {path.readlink()}, which is missing. Mend the link, or remove it.")
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder, not a capture. Give one of the files in it.")
+    if not path.is_file():
+        cause = "this is not an ordinary file" if path.exists() else "there is no such file"
+        raise InputError(f"{path}: {cause}. Check the path.")
+    suffix = path.suffix.lower()
+    if suffix in _PACKED:
+        raise InputError(f"{path}: {suffix} files cannot be read in place. Unpack it, and give what it holds.")
+    reader = next((READERS[kind] for kind in READERS.kinds() if suffix in READERS[kind].SUFFIXES), None)
+    if reader is None and suffix in _UNKNOWN | _NOTES:
+        raise InputError(f"{path}: {suffix} files cannot be read. Save the capture as SigMF or as raw interleaved IQ.")
+    with path.open("rb") as file:
+        start = file.read(64)
+    if not start:
+        raise empty(path)
+    if start.startswith(b"version https://git-lfs"):
+        raise InputError(f"{path}: this is a Git LFS pointer, not the capture. Fetch it with `git lfs pull`.")
+    return (reader or READERS["raw"]).read(path, stated)
+
+
 def find_captures(pattern: str, folder: Path) -> list[Path]:
-    """The captures that a file, folder or glob names, relative to `folder`. A SigMF pair counts once."""
+    """One path for each recording that a file, folder or glob names, relative to `folder`."""
     named = folder / Path(pattern).expanduser()
-    if named.is_file():
+    if os.path.lexists(named) and not named.is_dir():
         return [named]
-    matches = glob.glob(str(Path(pattern).expanduser()), root_dir=folder, recursive=True)  # noqa: PTH207
-    roots = [named] if named.is_dir() else [folder / match for match in matches]
+    if named.is_dir():
+        roots = [named]
+    else:
+        matches = glob.glob(str(Path(pattern).expanduser()), root_dir=folder, recursive=True)  # noqa: PTH207
+        roots = [folder / match for match in matches if _CLUTTER.isdisjoint(Path(match).parts)]
     if not roots:
         hint = ""
         if named.parent.is_dir() and not glob.has_magic(pattern):
             hint = f" In {named.parent} {no_such('file or folder', named.name, _few_names(named))}"
         raise InputError(f"nothing matches {named}. Paths are relative to the recipe.{hint}")
-    found = {path for root in roots for path in (_visible_files(root) if root.is_dir() else [root])}
+    found = {path for root in roots for path in _visible_files(root, ())}
+    described = {samples_file(path) for path in found if path.suffix.lower() == META}
+    channels = {path.parent for path in found if path.name == PROPERTIES}
     captures = sorted(
         path
-        for path in found
-        if path.suffix.lower() not in _NOTES
-        and path.name.lower() not in _NOTE_NAMES
-        and not any(path != meta and meta in found for meta in map(path.with_suffix, (".sigmf-meta", ".SIGMF-META")))
+        for path in found - described
+        if _may_be_capture(path) and not (path.name.startswith("rf@") and path.parent.parent in channels)
     )
     if not captures:
-        raise InputError(f"{named} holds no captures. Put SigMF or raw IQ files in it.")
+        raise InputError(f"{named} holds no captures. Put SigMF, raw IQ, WAV, NumPy, MATLAB or HDF5 files in it.")
     return captures
 
 
-def _visible_files(folder: Path) -> list[Path]:
-    below = glob.glob("**", root_dir=folder, recursive=True)  # noqa: PTH207 (unlike Path.glob, it skips hidden names)
-    return [folder / name for name in below if not (folder / name).is_dir()]
+def _may_be_capture(path: Path) -> bool:
+    name, suffix = path.name.lower(), path.suffix.lower()
+    if suffix in _NOTES or name in _NOTE_NAMES or name.startswith(("readme.", "~$")) or name.endswith("~"):
+        return False
+    if suffix in TEXT_SUFFIXES:
+        return is_capture(path)
+    return not _DIGITAL_METADATA.fullmatch(name)
+
+
+def _visible_files(path: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+    """Links are followed, but not in circles. A folder that cannot be listed would hide captures, so it is a fault."""
+    if not os.path.isdir(path):  # noqa: PTH112 (Path's raises where it may not look)
+        yield path
+    elif (real := path.resolve()) not in above:
+        with reading(path):
+            inside = list(path.iterdir())
+        for child in inside:
+            if not child.name.startswith(".") and child.name not in _CLUTTER:
+                yield from _visible_files(child, (*above, real))
 
 
 def _few_names(beside: Path) -> list[str]:

@@ -1,6 +1,6 @@
 """What a file's name says of its rate, centre and datatype.
 
-Only whole conventions are recognised. A loose `20MHz`, `5m` or `6mbps` is as often a bandwidth, a distance or a bit rate.
+Only whole conventions count. A loose `20MHz`, `5m` or `6mbps` is as often a bandwidth, a distance or a bit rate.
 """
 
 import re

@@ -13,15 +13,15 @@ from pathlib import Path
 from rffactory.core.errors import InputError, raise_together
 from rffactory.core.settings import fold, validate
 from rffactory.core.units import HERTZ
-from rffactory.recordings.delimited import CENTRE_NAMES, DELIMITERS, RATE_NAMES, cells, head, squeeze, trimmed
+from rffactory.recordings.delimited import DELIMITERS, cells, head, trimmed
 from rffactory.recordings.recording import Stated, reading
+from rffactory.recordings.spellings import CENTRE_NAMES, RATE_NAMES, squeeze
 
 # Best first: beside `label`, a `device` column is one more fact about the file.
-_FILE_NAMES = ("filepath", "path", "file", "filename", "files", "relativepath", "iqfile", "datafile", "capturefile")
-_FILE_NAMES_TOO = ("recordingfile", "recording", "capture", "recordings", "captures", "fname")
-_LABEL_NAMES = ("label", "labels", "class", "classname", "classlabel", "category", "target", "device", "emitter")
-_LABEL_NAMES_TOO = ("transmitter", "signal", "signaltype", "modulation", "protocol")
-_FILES, _LABELS = _FILE_NAMES + _FILE_NAMES_TOO, _LABEL_NAMES + _LABEL_NAMES_TOO
+_FILES = ["filepath", "path", "file", "filename", "files", "relativepath", "iqfile", "datafile", "capturefile"]
+_FILES += ["recordingfile", "recording", "capture", "recordings", "captures", "fname"]
+_LABELS = ["label", "labels", "class", "classname", "classlabel", "category", "target", "device", "emitter"]
+_LABELS += ["transmitter", "signal", "signaltype", "modulation", "protocol"]
 _STATED = dict.fromkeys(RATE_NAMES, "sample_rate") | dict.fromkeys(CENTRE_NAMES, "center_frequency")
 _STATED |= dict.fromkeys(("datatype", "dtype", "sampleformat", "iqformat"), "datatype") | {"variable": "variable"}
 _STATED |= {"center": "center_frequency", "centre": "center_frequency"}

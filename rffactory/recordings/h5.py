@@ -1,0 +1,44 @@
+"""The arrays and attributes of an HDF5 file."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rffactory.recordings.arrays import Array, Index
+from rffactory.recordings.spellings import CENTRE_NAMES, RATE_NAMES, squeeze
+
+_NOT_NUMBERS = (b"char", b"logical", b"string", b"cell")
+
+
+def open_h5(path: Path) -> Any:
+    import h5py
+
+    return h5py.File(path, "r")
+
+
+def contents(path: Path) -> tuple[dict[str, Array], dict[str, object]]:
+    """Every array, and the attributes that may be a rate or a centre."""
+    arrays: dict[str, Array] = {}
+    attributes: dict[str, object] = {}
+
+    def visit(name: str, item: Any) -> None:
+        # MATLAB keeps the members of cells and objects under `#refs#` and `#subsystem#`, and text as integers.
+        if name.startswith("#") or item.attrs.get("MATLAB_class") in _NOT_NUMBERS or "MATLAB_empty" in item.attrs:
+            return
+        for key in item.attrs:
+            if squeeze(key) in RATE_NAMES | CENTRE_NAMES:
+                attributes[f"{name}/{key}".lstrip("/")] = item.attrs[key]
+        if getattr(item, "shape", None) is not None:
+            arrays[name] = Array(item.shape, item.dtype, partial(_fetch, path, name))
+
+    with open_h5(path) as file:
+        visit("", file)
+        file.visititems(visit)
+    return arrays, attributes
+
+
+def _fetch(path: Path, name: str, index: Index) -> np.ndarray:
+    with open_h5(path) as file:
+        return file[name][index]

@@ -1,0 +1,57 @@
+"""RadioML 2018's layout: `X` holds the rows, `Y` their classes, one-hot, and `Z` their SNRs."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from rffactory.core.errors import InputError
+from rffactory.recordings.arrays import Array
+from rffactory.recordings.recording import Recording, reading
+from rffactory.recordings.rows import from_rows, time_axis
+
+# The order of O'Shea, Roy and Clancy's paper. The classes.txt that comes with the data has these names shuffled.
+CLASSES = ["OOK", "4ASK", "8ASK", "BPSK", "QPSK", "8PSK", "16PSK", "32PSK", "16APSK", "32APSK", "64APSK", "128APSK"]
+CLASSES += ["16QAM", "32QAM", "64QAM", "128QAM", "256QAM", "AM-SSB-WC", "AM-SSB-SC", "AM-DSB-WC", "AM-DSB-SC"]
+CLASSES += ["FM", "GMSK", "OQPSK"]
+_BLOCK = 1 << 16
+
+
+def is_radioml(arrays: Mapping[str, Array]) -> bool:
+    return {"X", "Y", "Z"} <= arrays.keys() and time_axis(arrays["X"]) is not None and bool(arrays["Y"].shape)
+
+
+def read_radioml(path: Path, arrays: Mapping[str, Array], tuned: tuple[float, float | None]) -> Recording:
+    labels = arrays["Y"]
+    if len(labels.shape) == 2 and labels.shape[1] > 1:
+        classes, count = np.empty(labels.shape[0], int), labels.shape[1]
+        for start in range(0, len(classes), _BLOCK):
+            block = labels.fetch((slice(start, start + _BLOCK),))
+            if len(unsound := np.flatnonzero(np.count_nonzero(block, axis=1) != 1)):
+                raise InputError(f"{path}: row {start + unsound[0]} of Y does not mark one class. Mend the file.")
+            classes[start : start + _BLOCK] = block.argmax(axis=1)
+        names = _names(path.parent, count) or (CLASSES if count == len(CLASSES) else None)
+    else:
+        classes = labels.fetch(()).ravel()
+        count = int(classes.max(initial=0)) + 1
+        names = _names(path.parent, None) or (CLASSES if count == len(CLASSES) else None)
+    names = names or [f"class_{index}" for index in range(count)]
+    return from_rows(path, arrays["X"], classes=classes, names=names, snr_db=arrays["Z"].fetch(()), tuned=tuned)
+
+
+def _names(folder: Path, count: int | None) -> list[str] | None:
+    """From a list beside the data: in brackets and quotes, or one name a line."""
+    for path in (folder / name for name in ("classes-fixed.json", "classes-fixed.txt", "classes.json", "classes.txt")):
+        if not path.is_file():
+            continue
+        with reading(path):
+            text = path.read_text("utf-8-sig")
+        listed = re.findall(r"\[([^\]]*['\"][^\]]*)\]", text)
+        names = [name.strip(" \t'\"") for name in re.split(r"[,\n]", listed[-1] if listed else text)]
+        names = [name for name in names if name]
+        if sorted(names) == sorted(CLASSES):
+            names = CLASSES
+        if count in (None, len(names)):
+            return names
+    return None

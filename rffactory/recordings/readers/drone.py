@@ -1,0 +1,75 @@
+"""The .pt files of Glüge et al.'s noisy drone dataset: one vector a file (version 2), or all in one (version 1)."""
+
+import csv
+import pickle
+import zipfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rffactory.core.errors import InputError
+from rffactory.recordings.arrays import Array, Index
+from rffactory.recordings.loaded import Arrays, loaded
+from rffactory.recordings.names import tuning
+from rffactory.recordings.recording import Recording, Stated, reading
+from rffactory.recordings.rows import from_rows
+
+SUFFIXES = (".pt",)
+SAMPLE_RATE = 14e6
+CLASSES = ["DJI", "FutabaT14", "FutabaT7", "Graupner", "Noise", "Taranis", "Turnigy"]
+
+
+def read(path: Path, stated: Stated) -> Recording:
+    with reading(path, "a PyTorch file"):
+        saved = _load(path)
+        if not isinstance(saved, dict) or not {"x_iq", "y", "snr"} <= saved.keys():
+            raise InputError(
+                f"{path}: it is not the drone dataset's, which holds x_iq, y and snr. Save captures as NumPy or SigMF."
+            )
+        rows = _rows(saved)
+        array = Array(rows.shape, rows.dtype, partial(_fetch, path))
+        classes, snr_db = (np.asarray(saved[key]).ravel() for key in ("y", "snr"))
+        tuned = tuning(path, stated, SAMPLE_RATE)
+        return from_rows(path, array, classes=classes, names=_names(path.parent), snr_db=snr_db, tuned=tuned)
+
+
+def _load(path: Path) -> Any:
+    import torch
+
+    try:
+        return torch.load(path, map_location="cpu", weights_only=True, mmap=True)
+    except pickle.UnpicklingError:
+        raise InputError(
+            f"{path}: it holds more than tensors and numbers, and loading that could run code. Save only tensors in it."
+        ) from None
+    except RuntimeError as error:
+        if "Cannot allocate memory" in str(error):
+            raise InputError(
+                f"{path}: PyTorch cannot map a file that is larger than memory and swap together. Add swap space."
+            ) from None
+        zipfile.ZipFile(path).close()  # It says more plainly than PyTorch that a file is not whole.
+        raise
+
+
+def _rows(saved: dict[str, Any]) -> np.ndarray:
+    samples = saved["x_iq"].detach().numpy()
+    return samples[None] if samples.ndim == (1 if samples.dtype.kind == "c" else 2) else samples
+
+
+def _fetch(path: Path, index: Index) -> np.ndarray:
+    return _rows(_load(path))[index]
+
+
+def _names(folder: Path) -> list[str]:
+    path = folder / "class_stats.csv"
+    return loaded(_read_names, path)["class"].tolist() if path.is_file() else CLASSES
+
+
+def _read_names(path: Path) -> Arrays:
+    with reading(path, "a CSV"):
+        rows = list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+    if not rows or not all(row.get("class") for row in rows):
+        raise InputError(f"{path}: it has no `class` column with a name in each row. Download it again, or remove it.")
+    return {"class": np.array([row["class"].strip() for row in rows])}

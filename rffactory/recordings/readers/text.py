@@ -1,0 +1,210 @@
+"""A CSV with a column of I and a column of Q, or one of real values. It is loaded whole."""
+
+import csv
+import math
+import re
+import warnings
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from rffactory.core.errors import InputError, no_such
+from rffactory.recordings.arrays import Array, ArraySamples, Index
+from rffactory.recordings.datatypes import datatype_of, parse_datatype
+from rffactory.recordings.delimited import cells, head
+from rffactory.recordings.loaded import Arrays, check_size, loaded
+from rffactory.recordings.names import tuning
+from rffactory.recordings.recording import Recording, Stated, empty, reading
+from rffactory.recordings.spellings import IQ_NAMES, squeeze
+from rffactory.recordings.table import is_table
+
+SUFFIXES = (".csv", ".tsv")
+_NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|nan|inf)", re.IGNORECASE)
+# Fewer rows than this, under headings that are not I and Q, are somebody's notes.
+_MANY_ROWS = 64
+
+
+class _Form(NamedTuple):
+    above: int
+    """How many lines stand above the numbers."""
+    delimiter: str
+    decimal: str
+    width: int
+    names: tuple[str, ...]
+    n_rows: int
+    """Of those that were looked at."""
+
+
+def is_capture(path: Path) -> bool:
+    """Whether a CSV holds samples, not labels or notes. One that cannot be told is taken, so that opening names it."""
+    try:
+        form = _find_form(lines := head(path))
+    except OSError:
+        return True
+    except csv.Error:
+        return False
+    if form is None or is_table(path):
+        return not any(lines) or any(_iq_columns(tuple(re.split(r"[,;\t]", line))) for line in lines[:1])
+    if _iq_columns(form.names):
+        return True
+    return form.width <= 2 and form.n_rows >= _MANY_ROWS if form.names else form.above == 0 or form.n_rows >= _MANY_ROWS
+
+
+def read(path: Path, stated: Stated) -> Recording:
+    if is_table(path):
+        raise InputError(f"{path}: this is a list of labelled files, not a capture. Give one of the files it lists.")
+    with reading(path, "a CSV"):
+        load = (_load, path, stated.variable, stated.datatype)
+        values = loaded(*load)[""]
+    array = Array(values.shape, values.dtype, partial(_fetch, load))
+    datatype = datatype_of(values.dtype, real=len(values) == 1)
+    stored = ArraySamples(path, datatype, tuple((array, (row, None)) for row in range(len(values))))
+    return Recording(path, (path,), datatype, *tuning(path, stated), f"columns {loaded(*load)['columns']}", stored)
+
+
+def _fetch(load: tuple, index: Index) -> np.ndarray:
+    return loaded(*load)[""][index]
+
+
+def _find_form(lines: list[str]) -> _Form | None:
+    """The way to split that finds the most rows of numbers. A comma is a decimal mark only beside another delimiter."""
+    forms = []
+    for delimiter in (",", ";", "\t", " "):
+        rows = [(number, row) for number, line in enumerate(lines) if (row := cells(line, delimiter))]
+        numeric = [(number, row) for number, row in rows if all(map(_NUMBER.fullmatch, row))]
+        if not numeric:
+            continue
+        widths = [len(row) for _, row in numeric]
+        width = max(set(widths), key=lambda one: (widths.count(one), one))
+        # The samples begin after the last line of words above their first full row, even if with a faulty row.
+        full = next(number for number, row in numeric if len(row) == width)
+        words = [(number, row) for number, row in rows if number < full and not _begins_with_number(row)]
+        above = next(number for number, _ in rows if not words or number > words[-1][0])
+        names = _names(lines[words[-1][0]], delimiter, width) if words else ()
+        comma = delimiter != "," and any("," in cell for _, row in numeric for cell in row)
+        forms.append(_Form(above, delimiter, "," if comma else ".", width, names, widths.count(width)))
+    return max(forms, key=lambda form: (form.n_rows * form.width, form.decimal == "."), default=None)
+
+
+def _begins_with_number(row: list[str]) -> bool:
+    return bool(_NUMBER.fullmatch(next(cell for cell in row if cell)))
+
+
+def _names(line: str, delimiter: str, width: int) -> tuple[str, ...]:
+    """The headings, if `line` has one for each column. A title has fewer, and a setting has a number."""
+    names = cells(line.lstrip("#% "), delimiter)
+    return tuple(names) if len(names) == width and not any(map(_NUMBER.fullmatch, names)) else ()
+
+
+def _iq_columns(names: tuple[str, ...]) -> list[int]:
+    keys = [squeeze(re.sub(r"[(\[].*", "", name)) for name in names]
+    return next(([keys.index(i), keys.index(q)] for i, q in IQ_NAMES if i in keys and q in keys), [])
+
+
+def _load(path: Path, variable: str | None, datatype: str | None) -> Arrays:
+    """Under "", the values as (1 or 2, samples); under "columns", where they were."""
+    check_size(path, path.stat().st_size, "as SigMF, NumPy or raw IQ")
+    if (form := _find_form(head(path))) is None:
+        raise InputError(f"{path}: it holds no samples. Save I and Q as two columns of numbers.")
+    named = _named_columns(path, form, variable)
+    values = _parse(path, form, named)
+    if not values.size:
+        raise empty(path)
+    if not named:
+        values, named = _unnamed_columns(path, form, values)
+    return {"": _as_stored(values, datatype), "columns": np.array(named)}
+
+
+def _named_columns(path: Path, form: _Form, variable: str | None) -> list[int]:
+    if variable is not None and form.names:
+        wanted = [name.strip() for name in variable.split(",", 1)]
+        if all(name in form.names for name in wanted):
+            return [form.names.index(name) for name in wanted]
+        if not _iq_columns(form.names):
+            missing = next(name for name in wanted if name not in form.names)
+            raise InputError(f"{path}: `variable`: {no_such('column', missing, form.names)}")
+    if form.width > 1 and form.names and not _iq_columns(form.names):
+        raise InputError(
+            f"{path}: its columns ({', '.join(form.names)}) are not called I and Q. "
+            "Rename them, or give `variable`: the names of I and Q with a comma between, or of one real column."
+        )
+    return _iq_columns(form.names)
+
+
+def _unnamed_columns(path: Path, form: _Form, values: np.ndarray) -> tuple[np.ndarray, list[int]]:
+    """The first two, if there is nothing else but zeros. A first column that only rises is the time."""
+    columns = list(range(form.width))
+    while len(columns) > 2 and not values[columns[-1]].any():
+        columns.pop()
+    rises = len(columns) > 1 and values.shape[1] >= _MANY_ROWS and bool((np.diff(values[0]) > 0).all())
+    if rises and len(columns) == 3:
+        columns.pop(0)
+    elif rises or len(columns) > 2:
+        cause = "its first column looks like time, not I" if rises else f"it has {len(columns)} columns of numbers"
+        raise InputError(f"{path}: {cause}. Add a header line that names them, with I and Q for the samples.")
+    return values[columns], columns
+
+
+def _parse(path: Path, form: _Form, named: list[int]) -> np.ndarray:
+    import pandas as pd
+
+    columns = named or list(range(form.width))
+    try:
+        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+            frame = pd.read_csv(
+                path,
+                encoding="utf-8-sig",
+                sep=r"\s+" if form.delimiter == " " else form.delimiter,
+                decimal=form.decimal,
+                skiprows=form.above,
+                skipinitialspace=True,
+                header=None,
+                dtype=float,
+                keep_default_na=False,
+                na_values=[""],
+                comment="#",
+            ).dropna(how="all")
+        values = frame.to_numpy().T
+        if np.isfinite(values[columns]).all() and np.isnan(values[form.width :]).all():
+            return values[columns]
+    except UnicodeDecodeError:
+        raise
+    except (ValueError, IndexError, pd.errors.ParserWarning):
+        pass
+    return _parse_slowly(path, form, columns)
+
+
+def _parse_slowly(path: Path, form: _Form, columns: list[int]) -> np.ndarray:
+    """For what pandas refuses: it finds the line at fault, and takes rows that are only untidy."""
+
+    def numbers(line: int, row: list[str]) -> list[float]:
+        if len(row) != form.width:
+            raise InputError(
+                f"{path}: line {line}: it has {len(row)} value{'s' * (len(row) > 1)}, where the others have "
+                f"{form.width}. Mend or remove the line."
+            )
+        texts = [row[column].replace(form.decimal, ".").replace("\N{MINUS SIGN}", "-") for column in columns]
+        for column, text in zip(columns, texts, strict=True):
+            if "," in text or not _NUMBER.fullmatch(text) or not math.isfinite(float(text)):
+                raise InputError(f"{path}: line {line}: {row[column]!r} is not a sample. Mend or remove the line.")
+        return [float(text) for text in texts]
+
+    with path.open(encoding="utf-8-sig") as file:
+        lines = islice(enumerate(file, 1), form.above, None)
+        rows = ((number, cells(line.partition("#")[0], form.delimiter)) for number, line in lines)
+        values = (value for number, row in rows if row and tuple(row) != form.names for value in numbers(number, row))
+        return np.fromiter(values, float).reshape(-1, len(columns)).T
+
+
+def _as_stored(values: np.ndarray, stated: str | None) -> np.ndarray:
+    """Whole numbers are a receiver's counts: of the stated type if they fit it, or else of 16 bits."""
+    scalars = [parse_datatype(name).scalar.newbyteorder("=") for name in (stated, "ci16") if name]
+    if scalars[0].kind != "f" and (values == np.rint(values)).all():
+        for scalar in scalars:
+            if np.iinfo(scalar).min <= values.min() and values.max() <= np.iinfo(scalar).max:
+                return values.astype(scalar, order="C")
+    with np.errstate(over="ignore"):
+        return values.astype(np.float32, order="C")
