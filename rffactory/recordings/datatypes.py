@@ -38,6 +38,12 @@ class Datatype:
         wide[:, first : first + 3] = stored.reshape(-1, 3)
         return wide.reshape(-1).view(self.scalar)
 
+    def decode(self, values: np.ndarray) -> np.ndarray:
+        """Interleaved values as complex64."""
+        scaled = np.empty(values.shape, np.float32)
+        self.scale(values, scaled)
+        return scaled.astype(np.complex64) if self.real else scaled.view(np.complex64)
+
     def scale(self, values: np.ndarray, out: np.ndarray) -> None:
         """Put `values` in the float32 array `out`, with integers scaled to ±1."""
         with np.errstate(over="ignore", invalid="ignore"):  # `check_samples` names what does not fit.

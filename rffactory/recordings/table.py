@@ -159,7 +159,7 @@ def _read_row(row: list[str], header: _Header, delimiter: str, folder: "_Folder"
         if row[index].lower() not in _UNKNOWN
     }
     label = " ".join(unicodedata.normalize("NFC", row[header.label]).split())
-    label = spellings.setdefault(label.casefold().replace(" ", ""), label)
+    label = spellings.setdefault(unicodedata.normalize("NFKC", label).casefold().replace(" ", "").rstrip("."), label)
     columns = {name: row[index] for name, index in header.others.items()}
     return Listed(folder.find(row[header.file]), label, validate(Stated, given), columns)
 

@@ -130,6 +130,7 @@ DOES_NOT = {
     "timed.csv": lines("{n},{},{}").encode(),
     "savetxt.csv": lambda p: np.savetxt(p, PAIRS, header="real imag"),
     "excel.csv": ("\ufeffsep=;\nRoof, Monday\n\nQ;I;\n;;\n" + lines("{1};{0};\r").replace(".", ",")).encode(),
+    "remarks.csv": ("I and Q of a tone\nRate,250\nI,Q,remark\n" + lines("{},{},fine")).encode(),
     "pandas.csv": (",I (V),Q (V)\n" + lines("{n},{},{}")).encode(),
     "a.complex32u": (COUNTS.astype(int) + 32768).astype("<u2").tobytes(),
 }
@@ -305,6 +306,22 @@ def test_both_versions_of_the_drone_dataset(tmp_path):
         rf.open_recording(tmp_path / "v2.pt")
 
 
+@pytest.mark.skipif(not hasattr(torch.serialization, "_is_meta_location"), reason="needs a newer PyTorch")
+def test_a_drone_file_that_is_larger_than_memory_is_read_in_place(tmp_path, monkeypatch):
+    def load(*args, mmap=False, real=torch.load, **more):
+        if mmap:
+            raise RuntimeError("unable to mmap: Cannot allocate memory (12)")
+        return real(*args, **more)
+
+    rows = torch.tensor(PAIRS, dtype=torch.float32).reshape(4, 250, 2).transpose(1, 2)[1:]
+    saved = {"x_spec": torch.ones(99), "x_iq": rows, "y": torch.tensor([6, 0, 4]), "snr": torch.tensor([-2, 0, 2])}
+    torch.save(saved, tmp_path / "dataset.pt")
+    monkeypatch.setattr(torch, "load", load)
+    recording = rf.open_recording(tmp_path / "dataset.pt")
+    assert (*recording.rows.labels, *recording.rows.snr_db) == ("Turnigy", "DJI", "Noise", -2, 0, 2)
+    np.testing.assert_allclose(recording[:], TONE[250:], atol=1e-6)
+
+
 def test_loading_runs_no_code(tmp_path):
     class Marker:
         def __reduce__(self):
@@ -326,6 +343,10 @@ def test_loading_runs_no_code(tmp_path):
         ("1\n3,4\n5,6\n", "line 1: it has 1 value"),
         ("I,Q\n1,2\nnan,nan\n", "line 3: 'nan' is not a sample"),
         ("1,2\n3,4\n5,six\n", "line 3: 'six' is not a sample"),
+        ("I,Q\n1,2\n#DIV/0!,4\n", "line 3: '#DIV/0!' is not a sample"),
+        ("n/a,2\n3,4\n", "line 1: 'n/a' is not a sample"),
+        ("I,Q\n0,5,0,25\n", "line 2: it has 4 values"),
+        ("I,Q\n1,\n2,\n", "line 2: it has 1 value"),
         ("time,volts\n1,2\n", "not called I and Q"),
         ("1,2,3,4\n", "4 columns"),
         (lines("{n},{}"), "looks like time"),

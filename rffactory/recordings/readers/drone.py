@@ -19,42 +19,61 @@ from rffactory.recordings.rows import from_rows
 SUFFIXES = (".pt",)
 SAMPLE_RATE = 14e6
 CLASSES = ["DJI", "FutabaT14", "FutabaT7", "Graupner", "Noise", "Taranis", "Turnigy"]
+_KEYS = ("x_iq", "y", "snr")
 
 
 def read(path: Path, stated: Stated) -> Recording:
     with reading(path, "a PyTorch file"):
         saved = _load(path)
-        if not isinstance(saved, dict) or not {"x_iq", "y", "snr"} <= saved.keys():
-            raise InputError(
-                f"{path}: it is not the drone dataset's, which holds x_iq, y and snr. Save captures as NumPy or SigMF."
-            )
         rows = _rows(saved)
         array = Array(rows.shape, rows.dtype, partial(_fetch, path))
-        classes, snr_db = (np.asarray(saved[key]).ravel() for key in ("y", "snr"))
+        classes, snr_db = (saved[key].ravel() for key in ("y", "snr"))
         tuned = tuning(path, stated, SAMPLE_RATE)
         return from_rows(path, array, classes=classes, names=_names(path.parent), snr_db=snr_db, tuned=tuned)
 
 
-def _load(path: Path) -> Any:
+def _load(path: Path) -> Arrays:
+    """Views of the file, not copies."""
     import torch
 
     try:
-        return torch.load(path, map_location="cpu", weights_only=True, mmap=True)
+        saved = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
     except pickle.UnpicklingError:
         raise InputError(
             f"{path}: it holds more than tensors and numbers, and loading that could run code. Save only tensors in it."
         ) from None
     except RuntimeError as error:
-        if "Cannot allocate memory" in str(error):
-            raise InputError(
-                f"{path}: PyTorch cannot map a file that is larger than memory and swap together. Add swap space."
-            ) from None
-        zipfile.ZipFile(path).close()  # It says more plainly than PyTorch that a file is not whole.
-        raise
+        if "Cannot allocate memory" not in str(error):
+            zipfile.ZipFile(path).close()  # It says more plainly than PyTorch that a file is not whole.
+            raise
+        # PyTorch maps for writing, which Linux refuses of a file larger than memory and swap, as version 1 often is.
+        # Its newer releases can tell where each tensor lies without reading it.
+        if not hasattr(torch.serialization, "_is_meta_location"):
+            raise InputError(f"{path}: it is too large for PyTorch to map. Upgrade PyTorch, or add swap.") from None
+        saved = torch.load(path, map_location="meta", weights_only=True)
+    if not isinstance(saved, dict) or not set(_KEYS) <= saved.keys():
+        raise InputError(
+            f"{path}: it is not the drone dataset's, which holds x_iq, y and snr. Save captures as NumPy or SigMF."
+        )
+    return {key: _view(path, saved[key]) for key in _KEYS}
 
 
-def _rows(saved: dict[str, Any]) -> np.ndarray:
-    samples = saved["x_iq"].detach().numpy()
+def _view(path: Path, value: Any) -> np.ndarray:
+    import torch
+
+    if not isinstance(value, torch.Tensor):
+        return np.asarray(value)
+    if not value.is_meta:
+        return value.detach().numpy()
+    storage: Any = value.untyped_storage()
+    dtype = torch.empty(0, dtype=value.dtype).numpy().dtype
+    mapped = np.memmap(path, np.uint8, "r", storage._checkpoint_offset, storage.nbytes())
+    strides = [step * dtype.itemsize for step in value.stride()]
+    return np.ndarray(tuple(value.shape), dtype, mapped, int(value.storage_offset()) * dtype.itemsize, strides)
+
+
+def _rows(saved: Arrays) -> np.ndarray:
+    samples = saved["x_iq"]
     return samples[None] if samples.ndim == (1 if samples.dtype.kind == "c" else 2) else samples
 
 

@@ -47,7 +47,7 @@ def is_capture(path: Path) -> bool:
     except csv.Error:
         return False
     if form is None or is_table(path):
-        return not any(lines) or any(_iq_columns(tuple(re.split(r"[,;\t]", line))) for line in lines[:1])
+        return not any(lines)
     if _iq_columns(form.names):
         return True
     return form.width <= 2 and form.n_rows >= _MANY_ROWS if form.names else form.above == 0 or form.n_rows >= _MANY_ROWS
@@ -70,27 +70,36 @@ def _fetch(load: tuple, index: Index) -> np.ndarray:
 
 
 def _find_form(lines: list[str]) -> _Form | None:
-    """The way to split that finds the most rows of numbers. A comma is a decimal mark only beside another delimiter."""
+    """By a header that names I and Q, or else by the way to split that finds the most numbers."""
     forms = []
     for delimiter in (",", ";", "\t", " "):
         rows = [(number, row) for number, line in enumerate(lines) if (row := cells(line, delimiter))]
         numeric = [(number, row) for number, row in rows if all(map(_NUMBER.fullmatch, row))]
+        # A comma is a decimal mark only beside another delimiter.
+        comma = delimiter != "," and any("," in cell and _NUMBER.fullmatch(cell) for _, row in rows for cell in row)
+        decimal = "," if comma else "."
+        for number, _ in rows:
+            names = tuple(cells(lines[number].lstrip("#% "), delimiter))
+            if _iq_columns(names) and (delimiter != " " or any(len(row) == len(names) for _, row in numeric)):
+                return _Form(number + 1, delimiter, decimal, len(names), names, len(rows))
         if not numeric:
             continue
         widths = [len(row) for _, row in numeric]
         width = max(set(widths), key=lambda one: (widths.count(one), one))
         # The samples begin after the last line of words above their first full row, even if with a faulty row.
         full = next(number for number, row in numeric if len(row) == width)
-        words = [(number, row) for number, row in rows if number < full and not _begins_with_number(row)]
-        above = next(number for number, _ in rows if not words or number > words[-1][0])
-        names = _names(lines[words[-1][0]], delimiter, width) if words else ()
-        comma = delimiter != "," and any("," in cell for _, row in numeric for cell in row)
-        forms.append(_Form(above, delimiter, "," if comma else ".", width, names, widths.count(width)))
+        words = [number for number, row in rows if number < full and not _is_data(row)]
+        above = next(number for number, _ in rows if not words or number > words[-1])
+        names = _names(lines[words[-1]], delimiter, width) if words else ()
+        forms.append(_Form(above, delimiter, decimal, width, names, widths.count(width)))
     return max(forms, key=lambda form: (form.n_rows * form.width, form.decimal == "."), default=None)
 
 
-def _begins_with_number(row: list[str]) -> bool:
-    return bool(_NUMBER.fullmatch(next(cell for cell in row if cell)))
+def _is_data(row: list[str]) -> bool:
+    """Sound or not. A setting such as `Sample rate,250000` is not data."""
+    first = next(cell for cell in row if cell)
+    spoilt = re.search(r"\d\W\d|^#[A-Z]|^n/?a$", first, re.IGNORECASE) and _NUMBER.fullmatch(row[-1])
+    return bool(_NUMBER.fullmatch(first) or spoilt)
 
 
 def _names(line: str, delimiter: str, width: int) -> tuple[str, ...]:
@@ -153,7 +162,7 @@ def _parse(path: Path, form: _Form, named: list[int]) -> np.ndarray:
 
     columns = named or list(range(form.width))
     try:
-        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame = pd.read_csv(
                 path,
                 encoding="utf-8-sig",
@@ -162,17 +171,16 @@ def _parse(path: Path, form: _Form, named: list[int]) -> np.ndarray:
                 skiprows=form.above,
                 skipinitialspace=True,
                 header=None,
-                dtype=float,
+                dtype=dict.fromkeys(columns, float),
                 keep_default_na=False,
                 na_values=[""],
-                comment="#",
             ).dropna(how="all")
-        values = frame.to_numpy().T
-        if np.isfinite(values[columns]).all() and np.isnan(values[form.width :]).all():
-            return values[columns]
+        values = frame[columns].to_numpy().T
+        if np.isfinite(values).all() and frame.iloc[:, form.width :].isna().all(axis=None):
+            return values
     except UnicodeDecodeError:
         raise
-    except (ValueError, IndexError, pd.errors.ParserWarning):
+    except (ValueError, LookupError):
         pass
     return _parse_slowly(path, form, columns)
 
@@ -181,9 +189,9 @@ def _parse_slowly(path: Path, form: _Form, columns: list[int]) -> np.ndarray:
     """For what pandas refuses: it finds the line at fault, and takes rows that are only untidy."""
 
     def numbers(line: int, row: list[str]) -> list[float]:
-        if len(row) != form.width:
+        if not max(columns) < len(row) <= form.width:
             raise InputError(
-                f"{path}: line {line}: it has {len(row)} value{'s' * (len(row) > 1)}, where the others have "
+                f"{path}: line {line}: it has {len(row)} value{'s' * (len(row) > 1)}, where there should be "
                 f"{form.width}. Mend or remove the line."
             )
         texts = [row[column].replace(form.decimal, ".").replace("\N{MINUS SIGN}", "-") for column in columns]
@@ -194,7 +202,7 @@ def _parse_slowly(path: Path, form: _Form, columns: list[int]) -> np.ndarray:
 
     with path.open(encoding="utf-8-sig") as file:
         lines = islice(enumerate(file, 1), form.above, None)
-        rows = ((number, cells(line.partition("#")[0], form.delimiter)) for number, line in lines)
+        rows = ((number, cells(line, form.delimiter)) for number, line in lines if not line.startswith("# "))
         values = (value for number, row in rows if row and tuple(row) != form.names for value in numbers(number, row))
         return np.fromiter(values, float).reshape(-1, len(columns)).T
 
