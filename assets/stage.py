@@ -10,12 +10,11 @@ import dagster as dg
 
 from rffactory.build.build import Build
 from rffactory.build.stages import Stage
+from rffactory.dataset.layout import PICTURE
 from rffactory.recipe.schema import Recipe
 from rffactory.resources.accelerator import Accelerator
 from rffactory.resources.compute import Compute
 from rffactory.resources.store import Store
-
-PICTURE = "preview.png"
 
 
 @dataclass(frozen=True)
@@ -96,7 +95,10 @@ def _result(build: Build, key: str, *, cached: bool) -> dg.MaterializeResult:
         },
         check_results=[
             dg.AssetCheckResult(
-                check_name=check["name"], passed=check["status"] == "passed", description=check["detail"]
+                check_name=check["name"],
+                passed=check["status"] == "passed",
+                description=check["detail"],
+                severity=dg.AssetCheckSeverity.ERROR if check["status"] == "failed" else dg.AssetCheckSeverity.WARN,
             )
             for check in manifest.get("checks", [])
         ],

@@ -34,7 +34,7 @@ classes:
       - {bandwidth: 50 MHz, spacing: 30 kHz}
 examples_per_class: 1500
 snr_db: {from: -10, to: 18, step: 2}
-split: {train: 0.66667, test: 0.33333}
+split: {train: 0.6666666666, test: 0.3333333334}
 views:
   noise_only: {snr_db: -200}
 

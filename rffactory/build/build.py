@@ -18,11 +18,13 @@ from rffactory.core.documents import read_document, write_document
 from rffactory.core.errors import InputError
 from rffactory.core.fingerprint import fingerprint
 from rffactory.core.units import show
-from rffactory.dataset.catalog import Catalog, Located, locate_sources, open_sources
+from rffactory.dataset.catalog import Catalog
 from rffactory.dataset.dataset import Dataset
 from rffactory.dataset.layout import MANIFEST, SCRATCH, Layout, rendering_code
+from rffactory.dataset.sources import Located, locate_sources, open_sources
 from rffactory.dataset.splits import Deal, extend_deal
 from rffactory.recipe.schema import Recipe
+from rffactory.recordings.index import stamp
 
 
 class Build:
@@ -52,7 +54,7 @@ class Build:
 
     @cached_property
     def located(self) -> dict[str, list[Located]]:
-        return locate_sources(self.recipe, self._opened, self.cache)
+        return locate_sources(self._opened, self.cache)
 
     @cached_property
     def catalog(self) -> Catalog:
@@ -67,7 +69,7 @@ class Build:
         if key not in self._fingerprints:
             found: object = None
             if key == "recordings":
-                found = [(file.name, file.identity) for group in self.located.values() for file in group]
+                found = [(one.file.name, one.identity) for group in self.located.values() for one in group]
             elif key == "examples":
                 found = self.deal
             stage = self.stages[key]
@@ -124,18 +126,20 @@ class Build:
         shutil.rmtree(folder / SCRATCH, ignore_errors=True)
 
     def layout(self, **unfinished: Path) -> Layout:
-        stated = {source.key: source.stated for _, source in self.recipe.design.recorded()}
-        files = {
-            file.identity: {
-                "path": str(file.recording.named.absolute()),
-                "stated": stated[key].model_dump(),
-                "stamp": file.stamp,
-            }
-            for key, group in self.located.items()
-            for file in group
-        }
         built = {key: self.folder(key) for key in self.stages if self.is_sound(key)}
-        return Layout(self.recipe.text, built | unfinished, files, rendering_code(self.recipe.design))
+        return Layout(self.recipe.text, built | unfinished, self._files, rendering_code(self.recipe.design))
+
+    @cached_property
+    def _files(self) -> dict[str, dict[str, Any]]:
+        return {
+            one.identity: {
+                "path": str(one.file.recording.named.absolute()),
+                "stated": one.file.stated.model_dump(),
+                "stamp": stamp(one.file.recording),
+            }
+            for group in self.located.values()
+            for one in group
+        }
 
     def dataset(self, **unfinished: Path) -> Dataset:
         """What is built so far, and any `unfinished` stages."""

@@ -7,7 +7,7 @@ import torch
 
 from rffactory.build.build import free_bytes
 from rffactory.build.stages import stages_of
-from rffactory.dataset.catalog import open_sources
+from rffactory.dataset.sources import open_sources
 from rffactory.dataset.splits import split_counts
 from rffactory.recipe.schema import Recipe
 from rffactory.training.estimate import estimate_models
@@ -23,7 +23,7 @@ def plan(recipe: Recipe, data: Path, device: torch.device) -> dict[str, Any]:
         "examples": design.n_examples,
         "splits": {split: sum(counts[split] for counts in classes.values()) for split in design.split},
         "classes": classes,
-        "recordings": len({recording.path for group in opened.values() for recording in group}),
+        "recordings": len({file.recording.path for group in opened.values() for file in group}),
         "stages": {
             key: {
                 "bytes": sizes[key],

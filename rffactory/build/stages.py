@@ -40,7 +40,11 @@ def stages_of(recipe: Recipe) -> dict[str, Stage]:
     stages = []
     if recorded := design.recorded():
         stages.append(
-            Stage("recordings", (), fingerprint(recorded, window, code_fingerprint("rffactory.dataset.catalog")))
+            Stage(
+                "recordings",
+                (),
+                fingerprint(recorded, window, design.crop, code_fingerprint("rffactory.dataset.catalog")),
+            )
         )
     version = fingerprint(
         replace(design, views={}), rendering_code(design), code_fingerprint("rffactory.evaluation.checks")

@@ -4,11 +4,14 @@ import atexit
 import gc
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rffactory.cli.output import exit_on_bad_input
+
+if TYPE_CHECKING:
+    from rffactory.recordings.recording import Stated
 
 app = typer.Typer(
     help="Build radio datasets, models and reports from a YAML recipe.",
@@ -29,6 +32,10 @@ Scale = Annotated[
     typer.Option(metavar="SHARE", help="Build this share of the examples, and train for this share of the epochs."),
 ]
 Only = Annotated[list[str] | None, typer.Option(metavar="NAME", help="Build only this sweep's table, or this model.")]
+SampleRate = Annotated[str | None, typer.Option(metavar="R", help="Such as 250k, where the files don't say.")]
+Datatype = Annotated[str | None, typer.Option(metavar="T", help="cf32, ci16, ci8, cu8 or another SigMF name.")]
+Variable = Annotated[str | None, typer.Option(metavar="NAME", help="Which array holds the samples, if several could.")]
+Channel = Annotated[int | None, typer.Option(metavar="N", help="Which channel to read, from 0, if there are several.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
 
 
@@ -36,6 +43,15 @@ def _settings(settings: list[str] | None, scale: float | None, only: list[str] |
     """--scale and --only are the recipe's keys of those names."""
     keys = {"scale": scale, "only": f"[{', '.join(only)}]" if only else None}
     return [*(settings or []), *(f"{key}={value}" for key, value in keys.items() if value is not None)]
+
+
+def _stated(sample_rate: str | None, datatype: str | None, variable: str | None, channel: int | None) -> "Stated":
+    from rffactory.core.settings import validate
+    from rffactory.recordings.recording import Stated
+
+    return validate(
+        Stated, {"sample_rate": sample_rate, "datatype": datatype, "variable": variable, "channel": channel}
+    )
 
 
 def _show_version(asked: bool) -> None:
@@ -104,18 +120,56 @@ def plan(
 def predict(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder, such as data/demo/models/best.")],
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Captures, or folders of them.")],
-    sample_rate: Annotated[
-        str | None, typer.Option(metavar="R", help="Such as 250k, where the files don't say.")
-    ] = None,
-    datatype: Annotated[
-        str | None, typer.Option(metavar="T", help="cf32, ci16, ci8, cu8 or another SigMF name.")
-    ] = None,
+    sample_rate: SampleRate = None,
+    datatype: Datatype = None,
+    variable: Variable = None,
+    channel: Channel = None,
     as_json: Json = False,
 ) -> None:
     """Classify captures with a trained model."""
     from rffactory.cli.predict import predict_files
 
-    predict_files(model, files, sample_rate=sample_rate, datatype=datatype, as_json=as_json)
+    predict_files(model, files, _stated(sample_rate, datatype, variable, channel), as_json=as_json)
+
+
+@app.command()
+@exit_on_bad_input
+def inspect(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A capture.")],
+    sample_rate: SampleRate = None,
+    datatype: Datatype = None,
+    variable: Variable = None,
+    channel: Channel = None,
+    picture: Annotated[
+        Path | None, typer.Option(metavar="PNG", help="Where to draw it. Default: in the data folder, under inspect/.")
+    ] = None,
+    data: Data = Path("data"),
+    as_json: Json = False,
+) -> None:
+    """Describe a capture, and draw its spectrogram with the bursts boxed."""
+    from rffactory.cli.inspect import inspect_file
+
+    picture = picture or data.expanduser() / "inspect" / f"{file.absolute().name}.png"
+    inspect_file(file, _stated(sample_rate, datatype, variable, channel), picture.expanduser(), as_json=as_json)
+
+
+@app.command()
+@exit_on_bad_input
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A folder of captures, or a CSV of their labels.")],
+    sample_rate: SampleRate = None,
+    datatype: Datatype = None,
+    variable: Variable = None,
+    channel: Channel = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="YAML", help="Default: here, named for the folder.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a recipe for a folder of captures."""
+    from rffactory.cli.init import write_recipe
+
+    write_recipe(folder.expanduser(), _stated(sample_rate, datatype, variable, channel), output, as_json=as_json)
 
 
 @app.command("list")

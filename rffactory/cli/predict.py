@@ -10,27 +10,25 @@ from rffactory.core.errors import InputError, raise_together
 from rffactory.core.units import show
 from rffactory.detect.model import load_model
 from rffactory.detect.result import Prediction
-from rffactory.recordings.files import find_captures, open_recording
-from rffactory.recordings.recording import Recording
+from rffactory.recordings.files import find_captures, open_stated
+from rffactory.recordings.recording import Recording, Stated
 
 MAX_PRINTED = 10
 
 
-def predict_files(
-    model_folder: Path, paths: list[Path], *, sample_rate: str | None, datatype: str | None, as_json: bool
-) -> None:
+def predict_files(model_folder: Path, paths: list[Path], stated: Stated, *, as_json: bool) -> None:
     """A file that cannot be read is reported at the end, and does not cost the others their answers."""
     model = load_model(model_folder)
     files = [file for path in paths for file in (find_captures(str(path), Path()) if path.is_dir() else [path])]
     answers, problems = [], []
     for file in files:
         try:
-            recording = open_recording(file, sample_rate, datatype)
+            recording = open_stated(file.expanduser(), stated)
             result = model.predict(recording)
         except InputError as error:
             problems.append(str(error))
             continue
-        result.notes.extend(_overruled(recording, sample_rate, datatype))
+        result.notes.extend(_overruled(recording, stated))
         answers.append({"file": str(file), **asdict(result)})
         if not as_json:
             _print_result(file, result)
@@ -39,13 +37,17 @@ def predict_files(
     raise_together(problems)
 
 
-def _overruled(used: Recording, sample_rate: str | None, datatype: str | None) -> Iterator[str]:
+def _overruled(used: Recording, stated: Stated) -> Iterator[str]:
     """A note for each option that contradicts what the file says of itself."""
+
+    def without(option: str) -> Recording:
+        return open_stated(used.named, stated.model_copy(update={option: None})) if getattr(stated, option) else used
+
     with suppress(InputError):
-        if (own := open_recording(used.named, None, datatype).sample_rate) != used.sample_rate:
+        if (own := without("sample_rate").sample_rate) != used.sample_rate:
             yield f"read at --sample-rate {show(used.sample_rate, 'S/s')}, though the file says {show(own, 'S/s')}"
     with suppress(InputError):
-        if (name := open_recording(used.named, sample_rate, None).datatype.name) != used.datatype.name:
+        if (name := without("datatype").datatype.name) != used.datatype.name:
             yield f"read as --datatype {used.datatype.name}, though the file says {name}"
 
 

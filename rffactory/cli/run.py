@@ -80,7 +80,9 @@ class _Watcher:
                 print(made.metadata["warning"].value, file=sys.stderr)
         elif event and event.event_type == dg.DagsterEventType.ASSET_CHECK_EVALUATION:
             check = event.asset_check_evaluation_data
-            if not check.passed:
+            if not check.passed and check.severity == dg.AssetCheckSeverity.WARN:
+                print(check.description, file=sys.stderr)
+            elif not check.passed:
                 self.failures.append(f"Check failed: {check.check_name}: {check.description}")
 
 

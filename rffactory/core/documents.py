@@ -10,10 +10,10 @@ from rffactory.core.errors import InputError
 FORMAT_VERSION = 1
 
 
-def write_document(path: Path, content: dict[str, Any]) -> None:
+def write_document(path: Path, content: dict[str, Any], *, indent: int | None = 1) -> None:
     """Write `content` with the format version, so that a reader sees all of it or none."""
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    partial.write_text(json.dumps({"format": FORMAT_VERSION, **content}, indent=1, allow_nan=False), "utf-8")
+    partial.write_text(json.dumps({"format": FORMAT_VERSION, **content}, indent=indent, allow_nan=False), "utf-8")
     partial.replace(path)
 
 

@@ -64,6 +64,7 @@ def blaming(key: Key) -> Iterator[None]:
 def validate(model: type[S], data: object, key: Key = (), *, beside: Iterable[str] = ()) -> S:
     """Check `data` against `model`. The names in `beside` may stand in it too, and are the caller's to read."""
     given = as_mapping(data, key)
-    refuse_unknown(given, [*model.model_fields, *beside], key)
+    names = [field.alias or name for name, field in model.model_fields.items()]
+    refuse_unknown(given, [*names, *beside], key)
     with blaming(key):
-        return model.model_validate({name: value for name, value in given.items() if name in model.model_fields})
+        return model.model_validate({name: value for name, value in given.items() if name in names})

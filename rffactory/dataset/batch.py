@@ -12,6 +12,7 @@ from rffactory.dataset.dataset import Dataset
 from rffactory.dataset.example import Example
 from rffactory.dsp.mix import mix_parts
 from rffactory.dsp.shift import analytic, shift_frequency
+from rffactory.recipe.schema import CLEAN_DB
 
 REACH = 0.1
 AlterNoise = Callable[[np.ndarray, Generator], np.ndarray]
@@ -45,7 +46,9 @@ def own_parts(dataset: Dataset, rows: Sequence[int], device: torch.device | None
     renderer, examples = dataset.renderer, [dataset.example(row) for row in rows]
     noises = np.stack([renderer.own_noise(example) for example in examples])
     signal, noise = (torch.from_numpy(part).to(device) for part in (dataset.raw[list(rows)], noises))
-    powers, snrs = np.array([(renderer.signal_power(example), example.snr_db) for example in examples]).T
+    powers, snrs = np.array(
+        [(renderer.signal_power(example), _added(example, example.snr_db)) for example in examples]
+    ).T
     return Unmixed(dataset, examples, signal, noise, powers, snrs, [()] * len(rows))
 
 
@@ -70,7 +73,7 @@ def fresh_parts(
     for place, (example, draw) in enumerate(zip(examples, draws, strict=True)):
         rng = example.stream(design.seed, "fresh", int(draw))
         shifts[place] = rng.uniform(*example.slack_hz)
-        snrs.append(dataset.conditions.snr_db.draw(rng))
+        snrs.append(_added(example, dataset.conditions.snr_db.draw(rng)))
         heard = renderer.noise(dataset.drawer.noise(example.split, rng), rng)
         noises.append(alter_noise(heard, rng) if alter_noise else heard)
         if displace and example.components and rng.random() < displace:
@@ -84,6 +87,10 @@ def fresh_parts(
         iq = shift_frequency(iq, offset_hz=shifts[moved], sample_rate=dataset.sample_rate, phase=phases[moved])
         signal[moved] = iq.real if design.window.real else iq
     return Unmixed(dataset, examples, signal, noise, powers, np.array(snrs), [(int(draw),) for draw in draws])
+
+
+def _added(example: Example, snr_db: float) -> float:
+    return CLEAN_DB if example.imported else snr_db
 
 
 def _delay(iq: np.ndarray, rng: Generator) -> int:

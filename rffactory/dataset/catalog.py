@@ -1,4 +1,4 @@
-"""The recordings of a recipe: found, opened, identified and surveyed."""
+"""The recordings of a recipe, surveyed, with the bursts that each class takes from them."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -10,92 +10,46 @@ from rffactory.core.documents import read_document, write_document
 from rffactory.core.errors import InputError, raise_together
 from rffactory.core.progress import progress
 from rffactory.core.units import show
+from rffactory.dataset.sources import Located
 from rffactory.dsp.bursts import Survey
-from rffactory.recipe.schema import Design, Recipe, Recorded
-from rffactory.recordings.files import find_captures, open_stated
-from rffactory.recordings.index import Entry, content_hash, identify, stamp, survey_cached
-from rffactory.recordings.recording import Recording
+from rffactory.dsp.emitters import Traffic, is_faint, traffic_in
+from rffactory.recipe.schema import Design, Recorded
+from rffactory.recordings.choose import LIKE_BACKGROUND, OUT_OF_BOUNDS, REASONS, Choice, annotated, choose, within_time
+from rffactory.recordings.entry import Entry
+from rffactory.recordings.index import survey_cached
+from rffactory.recordings.labels import alike_together
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 """Like `map`, but perhaps on other processes."""
 
 
 @dataclass(frozen=True)
-class Located:
-    """A file as it lies on this disk now."""
-
-    name: str
-    identity: str
-    content: str
-    stamp: list[int]
-    recording: Recording
-
-
-def open_sources(recipe: Recipe) -> dict[str, list[Recording]]:
-    """Each recorded source's files, opened but not read. The faults of all of them are reported together."""
-    opened: dict[str, list[Recording]] = {}
-    problems = []
-    for label, source in recipe.design.recorded():
-        where = f"{recipe.file}: {'noise' if label is None else f'classes.{label}'}"
-        try:
-            paths = [path for pattern in source.patterns for path in find_captures(pattern, recipe.folder)]
-        except InputError as error:
-            problems.append(f"{where}: recordings: {error}")
-            continue
-        opened[source.key] = []
-        alike: dict[str, list[str]] = {}
-        for path in paths:
-            try:
-                opened[source.key].append(open_stated(path, source.stated))
-            except InputError as error:
-                name, _, cause = str(error).partition(": ")
-                alike.setdefault(cause, []).append(name)
-        for cause, names in alike.items():
-            more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-            problems.append(f"{where}: {', '.join(names[:5])}{more}: {cause}")
-    raise_together(problems)
-    return opened
-
-
-def locate_sources(recipe: Recipe, opened: dict[str, list[Recording]], cache: Path) -> dict[str, list[Located]]:
-    """Each recorded source's files with the hashes of their content. A second copy of a file is left out."""
-    located: dict[str, list[Located]] = {}
-    sources = {source.key: source for _, source in recipe.design.recorded()}
-    for key, recordings in opened.items():
-        unique: dict[str, Located] = {}
-        relative = not any(Path(pattern).expanduser().is_absolute() for pattern in sources[key].patterns)
-        with progress("hashing", len(recordings)) as advance:
-            for recording in recordings:
-                content = content_hash(recording.path, cache)
-                name = (recording.path.relative_to(recipe.folder) if relative else recording.path).as_posix()
-                unique.setdefault(
-                    content, Located(name, identify(recording, content), content, stamp(recording.path), recording)
-                )
-                advance("")
-        located[key] = list(unique.values())
-    return located
-
-
-@dataclass(frozen=True)
 class Catalog:
     files: dict[str, Entry]
-    """By identity."""
+    """By identity, of which a file has one for each source that uses it."""
     sources: dict[str, list[str]]
     """The identities of each recorded source's files."""
+    traffic: list[Traffic]
+    """The kinds of burst in the background's and the noise's files."""
 
     def of(self, source: Recorded) -> dict[str, Entry]:
         if source.key not in self.sources:
             raise InputError(f"{', '.join(source.patterns)} is not in this dataset. Add it to the recipe's views.")
         return {identity: self.files[identity] for identity in self.sources[source.key]}
 
-    def with_signal(self, source: Recorded) -> dict[str, Entry]:
-        """The files of a class that hold its signal."""
+    def in_use(self, source: Recorded) -> dict[str, Entry]:
+        """All the files of a noise or a set, and those of a class that hold its signal."""
         files = self.of(source)
+        if source.is_noise or source.imported:
+            return files
         bursty = {
             identity: entry for identity, entry in files.items() if entry.survey.bursts and not entry.survey.steady
         }
+        clear = {key: one for key, one in bursty.items() if not all(is_faint(b, one.survey) for b in one.survey.bursts)}
+        if 2 * len(clear) >= len(bursty) and not source.choice.label:  # a faint trace in an idle file is not the class
+            bursty = clear
         steady = {identity: entry for identity, entry in files.items() if entry.survey.steady}
-        if not source.clean and 4 * len(bursty) < len(files):  # a signal that never stops, and a stray or two
+        if not source.clean and 4 * len(clear) < len(files):  # a signal that never stops, and a stray or two
             return {
                 identity: replace(entry, survey=replace(entry.survey, bursts=[])) for identity, entry in files.items()
             }
@@ -106,58 +60,119 @@ class Catalog:
         own = {key for key, entry in steady.items() if not any(o.is_steady_at(entry.survey.bursts[0]) for o in others)}
         return {identity: entry for identity, entry in files.items() if identity in bursty or identity in own}
 
+    def counts(self, design: Design) -> dict[str, dict[str, float]]:
+        """For each class that is cut from recordings: what it has, and what was dropped."""
+        table: dict[str, dict[str, float]] = {}
+        for label, source in design.recorded():
+            used = self.in_use(source)
+            for identity, entry in self.of(source).items() if label and not source.imported else ():
+                idle, windows = entry.idle_windows(design.window.length_at(entry.sample_rate))
+                own = {
+                    "files": 1,
+                    "seconds": entry.n_samples / entry.sample_rate,
+                    "bursts": len(used[identity].survey.bursts) if identity in used else 0,
+                    "windows": windows,
+                    "idle_windows": windows if identity not in used else idle if used[identity].survey.bursts else 0,
+                } | {reason: len(entry.dropped.get(reason, ())) for reason in REASONS}
+                before = table.get(str(label), {})
+                table[str(label)] = {name: before.get(name, 0) + value for name, value in own.items()}
+        return table
+
     def warnings(self, design: Design) -> list[str]:
-        labels: dict[str, set[str]] = {}
+        labels: dict[str, dict[str, str]] = {}
         idle = []
         for label, source in design.recorded():
-            used = self.with_signal(source) if label else self.of(source)
+            used = self.in_use(source)
             idle += [entry.name for identity, entry in self.of(source).items() if identity not in used]
-            if label in design.labels and len(design.classes[label].components) == 1:
+            whole_files = source.choice == Choice()
+            if label in design.labels and len(design.classes[label].components) == 1 and whole_files:
                 for entry in used.values():
-                    labels.setdefault(entry.name, set()).add(label)
-        shared = [f"{name} ({', '.join(sorted(own))})" for name, own in labels.items() if len(own) > 1]
+                    labels.setdefault(entry.content, {})[label] = entry.name
+        shared = [f"{min(own.values())} ({', '.join(own)})" for own in labels.values() if len(own) > 1]
         found = {"have no bursts, and are left out": idle, "are in several classes": shared}
-        return [f"{len(names)} files {what}: {', '.join(names[:10])}" for what, names in found.items() if names]
+        return [f"{len(names)} files {what}: {', '.join(names[:10])}" for what, names in found.items() if names] + [
+            f"{label}: {own[LIKE_BACKGROUND]:,} bursts like the background's are dropped, and {own['bursts']:,} kept"
+            for label, own in self.counts(design).items()
+            if own[LIKE_BACKGROUND]
+        ]
 
     def save(self, folder: Path) -> None:
         files = {identity: entry.to_json() for identity, entry in self.files.items()}
-        write_document(folder / "recordings.json", {"files": files, "sources": self.sources})
+        write_document(folder / "recordings.json", vars(self) | {"files": files}, indent=None)
 
     @classmethod
     def load(cls, folder: Path | None) -> Self:
         """An empty catalog for a recipe with no recordings, and so no such stage."""
-        data = read_document(folder / "recordings.json") if folder else {"files": {}, "sources": {}}
-        return cls({identity: Entry.from_json(entry) for identity, entry in data["files"].items()}, data["sources"])
+        if not folder:
+            return cls({}, {}, [])
+        data = read_document(folder / "recordings.json")
+        files = {identity: Entry.from_json(entry) for identity, entry in data["files"].items()}
+        return cls(files, data["sources"], [Traffic(*kind) for kind in data["traffic"]])
 
 
 def make_catalog(design: Design, located: dict[str, list[Located]], cache: Path, mapper: Mapper) -> Catalog:
-    files = list({file.identity: file for group in located.values() for file in group}.values())
-    entries, problems = {}, []
-    with progress("recordings", len(files)) as advance:
-        for file, found in zip(files, mapper(partial(_survey, design=design, cache=cache), files), strict=True):
-            if isinstance(found, InputError):
-                problems.append(str(found))
-            else:
-                entries[file.identity] = Entry(
-                    file.name, file.content, file.recording.sample_rate, len(file.recording), found
-                )
-            advance("")
-    raise_together(problems)
-    catalog = Catalog(entries, {key: [file.identity for file in group] for key, group in located.items()})
+    sources = {source.key: source for _, source in design.recorded()}
+    surveys = _surveys(design, [one for group in located.values() for one in group if not one.file.rows], cache, mapper)
+    entries: dict[str, Entry] = {}
+    traffic: list[Traffic] = []
+    for key, source in sorted(sources.items(), key=lambda pair: not pair[1].is_noise):
+        for one in located[key]:
+            entries[one.identity] = entry = _chosen(one, source, surveys, traffic)
+            traffic += traffic_in(entry.survey, entry.sample_rate) if source.is_noise else []
+    catalog = Catalog(entries, {key: [one.identity for one in group] for key, group in located.items()}, traffic)
     raise_together([fault for label, source in design.recorded() if (fault := _fault(catalog, design, label, source))])
     return catalog
 
 
-def _survey(file: Located, *, design: Design, cache: Path) -> Survey | InputError:
-    return survey_cached(file.recording, file.identity, design.window, cache)
+def _surveys(design: Design, files: list[Located], cache: Path, mapper: Mapper) -> dict[str, Survey]:
+    unique, surveys, problems = {one.entry.samples: one for one in files}, {}, []
+    with progress("recordings", len(unique)) as advance:
+        for samples, found in zip(unique, mapper(partial(_survey, design, cache), unique.values()), strict=True):
+            if isinstance(found, InputError):
+                problems.append(str(found))
+            else:
+                surveys[samples] = found
+            advance("")
+    raise_together(alike_together(problems))
+    return surveys
+
+
+def _survey(design: Design, cache: Path, one: Located) -> Survey | InputError:
+    return survey_cached(one.file.recording, one.entry.samples, design.window, cache)
+
+
+def _chosen(one: Located, source: Recorded, surveys: dict[str, Survey], traffic: list[Traffic]) -> Entry:
+    if source.imported:
+        return one.entry
+    found, recording, notes = surveys[one.entry.samples], one.file.recording, one.file.notes
+    if source.is_noise:
+        return replace(one.entry, survey=within_time(found, source.choice, recording, notes))
+    if notes:
+        own, dropped = annotated(found, recording, source.choice, notes)
+    else:
+        own, dropped = choose(found, recording, source.choice, traffic)
+    return replace(one.entry, survey=own, dropped=dropped)
 
 
 def _fault(catalog: Catalog, design: Design, label: str | None, source: Recorded) -> str | None:
     if label is None:
         return None
-    if not (files := catalog.with_signal(source)):
+    files, named = catalog.in_use(source), ", ".join(source.patterns)
+    if source.imported:
+        held, asked = sum(len(entry.rows) for entry in files.values()), design.classes[label].count
+        return f"classes.{label}: {named} has only {held:,} different rows of it. Lower `examples`." * (held < asked)
+    dropped = {why: [b for one in catalog.of(source).values() for b in one.dropped.get(why, ())] for why in REASONS}
+    clear = any(not is_faint(burst, one.survey) for one in files.values() for burst in one.survey.bursts)
+    if dropped[LIKE_BACKGROUND] and not clear:
         return (
-            f"classes.{label}: nothing stands out of the noise in {', '.join(source.patterns)}. Check the datatype. "
+            f"classes.{label}: every clear burst in {named} is like those recorded as background or noise. "
+            "Record those again with this transmitter off, or give the class `drop_background: false`."
+        )
+    if not files and dropped[OUT_OF_BOUNDS]:
+        return f"classes.{label}: no burst in {named} is within its bounds. `rffactory inspect FILE` lists the bursts."
+    if not files:
+        return (
+            f"classes.{label}: nothing stands out of the noise in {named}. Check the datatype. "
             "If the signal fills the band and never stops, write `clean: false`; if it is noise, `background: true`."
         )
     low, high = design.window.band
@@ -166,6 +181,7 @@ def _fault(catalog: Catalog, design: Design, label: str | None, source: Recorded
         if main and (width := main.core * entry.sample_rate) > high - low:
             return (
                 f"classes.{label}: the signal in {entry.name} is {show(width, 'Hz')} wide, but an example holds only "
-                f"{show(high - low, 'Hz')}. Raise the recipe's `sample_rate`."
+                f"{show(high - low, 'Hz')}. Raise the recipe's `sample_rate`; or if that is other traffic, "
+                "bound the class's `bandwidth`."
             )
     return None

@@ -21,13 +21,13 @@ from rffactory.dataset.example import Example
 from rffactory.dataset.layout import Layout, rendering_code
 from rffactory.dataset.render import Renderer
 from rffactory.dataset.rows import Rows, stored_rows
+from rffactory.dataset.sources import open_for
 from rffactory.dataset.table import Drawer, make_table
 from rffactory.dsp.arrays import one_thread
 from rffactory.features.base import Feature
 from rffactory.recipe.design import parse_design, parse_view
-from rffactory.recipe.schema import Conditions, Design
-from rffactory.recordings.files import open_stated
-from rffactory.recordings.index import hash_file, identify, stamp
+from rffactory.recipe.schema import IMPORTED_AS_IT_IS, Conditions, Design
+from rffactory.recordings.index import hash_files, identify, stamp
 from rffactory.recordings.recording import Recording, Stated
 
 if TYPE_CHECKING:
@@ -155,6 +155,8 @@ class Dataset:
         return self.under(parse_view(overrides, (), base, self.design))
 
     def under(self, conditions: Conditions) -> "Dataset":
+        if self.design.imported and conditions != self.design.conditions:
+            raise InputError(IMPORTED_AS_IT_IS)
         return Dataset(self.layout, None if conditions == self.design.conditions else conditions)
 
     def torch(self, name: str, split: str | None = "train", fresh_noise: bool = False) -> "TorchRows":
@@ -229,13 +231,13 @@ class Dataset:
         if identity not in self._recordings:
             known, entry = self.layout.files[identity], self.catalog.files[identity]
             path = Path(known["path"])
-            if not path.is_file():
+            if not path.exists():
                 raise InputError(
                     f"{path}: these samples are rendered from it, but it is gone. Restore it. Or: {_REBUILD}"
                 )
-            recording = open_stated(path, validate(Stated, known["stated"]))
-            content = entry.content if stamp(recording.path) == known["stamp"] else hash_file(recording.path)
-            if identify(recording, content) != identity:
+            recording = open_for(self.design, path, validate(Stated, known["stated"]))
+            content = entry.content if stamp(recording) == known["stamp"] else hash_files(recording)
+            if identify(recording, content) != entry.samples:
                 raise InputError(f"{path}: these samples are rendered from it, but it has changed. {_REBUILD}")
             self._recordings[identity] = recording
         return self._recordings[identity]

@@ -37,6 +37,11 @@ class Example:
     slack_hz: tuple[float, float]
     """How far all its components can move together, down and up, and still be what the recipe asks for."""
 
+    @property
+    def imported(self) -> bool:
+        """Whether it is a row of a set that has its noise already."""
+        return bool(self.components) and "row" in self.components[0].parameters
+
     def stream(self, seed: int, *purpose: str | int) -> Generator:
         return stream(seed, self.label, self.index, *purpose)
 

@@ -10,6 +10,7 @@ from rffactory.core.registry import IMPAIRMENTS, SIGNALS
 from rffactory.recipe.schema import Conditions, Design, Recorded
 
 MANIFEST = "manifest.json"
+PICTURE = "preview.png"
 SCRATCH = "scratch"
 """The folder in an unfinished stage that holds what it needs to resume."""
 

@@ -1,5 +1,6 @@
 """Drawing windows of a recorded source."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,19 +10,20 @@ from rffactory.core.errors import InputError
 from rffactory.core.window import Window
 from rffactory.dataset.catalog import Catalog
 from rffactory.dataset.example import Drawn
-from rffactory.dataset.splits import Deal, pieces, usable
+from rffactory.dataset.splits import Deal, usable
+from rffactory.dataset.stretches import pieces
 from rffactory.recipe.schema import Recorded
-from rffactory.recordings.index import Entry
+from rffactory.recordings.entry import Entry
 
 
 @dataclass(frozen=True)
-class _Stretch:
+class _Share:
     """The part of one file that one split has."""
 
     identity: str
     entry: Entry
-    within: tuple[int, int]
     pieces: np.ndarray
+    """The start and stop of each, and of the stretch that it lies in."""
     ends: np.ndarray
     """The running sum of the pieces' lengths."""
     bursts: np.ndarray
@@ -29,62 +31,62 @@ class _Stretch:
 
 
 class RecordedPool:
-    def __init__(self, source: Recorded, catalog: Catalog, deal: Deal, window: Window, *, is_noise: bool) -> None:
-        self.source, self.window, self.is_noise = source, window, is_noise
-        self._stretches: dict[str, list[_Stretch]] = {}
-        for identity, entry in usable(catalog, source, window, is_noise=is_noise).items():
-            spans = np.array(pieces(entry, window, is_noise=is_noise))
-            bursts = np.array([] if is_noise else [burst[:2] for burst in entry.survey.bursts], int).reshape(-1, 2)
-            for split, fractions in deal.get(entry.content, {}).items():
+    def __init__(self, source: Recorded, catalog: Catalog, deal: Deal, window: Window) -> None:
+        self.source, self.window = source, window
+        self._shares: dict[str, list[_Share]] = {}
+        for identity, entry in usable(catalog, source, window).items():
+            bursts = np.array([] if source.is_noise else [b[:2] for b in entry.survey.bursts], int).reshape(-1, 2)
+            spans = np.array(pieces(entry, window, is_noise=False) if len(bursts) else entry.survey.live)
+            found: dict[str, list[np.ndarray]] = {}
+            for split, *fractions in deal.get(entry.content, []):
                 first, last = (round(fraction * entry.n_samples) for fraction in fractions)
+                own = spans.clip(first, last)
                 if len(bursts):
-                    middles = spans.mean(axis=1)
-                    own = spans[(first <= middles) & (middles < last)].clip(first, last)
+                    own = own[(first <= spans.mean(axis=1)) & (spans.mean(axis=1) < last)]
+                    within = np.tile([first, last], (len(own), 1))
                 else:
-                    own = np.clip(entry.survey.live, first, last)
-                    own = own[own[:, 1] - own[:, 0] >= window.length_at(entry.sample_rate)]
-                if len(own):
-                    stretch = _Stretch(identity, entry, (first, last), own, np.cumsum(own[:, 1] - own[:, 0]), bursts)
-                    self._stretches.setdefault(split, []).append(stretch)
+                    within = own = own[own[:, 1] - own[:, 0] >= window.length_at(entry.sample_rate)]
+                found.setdefault(split, []).append(np.c_[own, within])
+            for split, parts in found.items():
+                if len(own := np.concatenate(parts)):
+                    share = _Share(identity, entry, own, np.cumsum(own[:, 1] - own[:, 0]), bursts)
+                    self._shares.setdefault(split, []).append(share)
 
     def draw(self, split: str, rng: Generator, *, offset_hz: float = 0.0) -> tuple[Drawn, tuple[float, float]]:
         """A window, and how far it can move in frequency. `offset_hz` is what the channel will add."""
-        if split not in self._stretches:
+        if split not in self._shares:
             raise InputError(
                 f"{', '.join(self.source.patterns)}: the {split} split's share holds no whole example. "
                 "Add recordings, or shorten `length`. To deal them afresh, delete splits.json."
             )
-        stretch = self._stretches[split][rng.integers(len(self._stretches[split]))]
-        piece = stretch.pieces[np.searchsorted(stretch.ends, rng.integers(stretch.ends[-1]), side="right")].tolist()
-        size = self.window.length_at(stretch.entry.sample_rate)
+        share = self._shares[split][rng.integers(len(self._shares[split]))]
+        *piece, first, last = share.pieces[np.searchsorted(share.ends, rng.integers(share.ends[-1]), "right")].tolist()
+        entry, size = share.entry, self.window.length_at(share.entry.sample_rate)
         earliest, latest = sorted([piece[0], piece[1] - size])
-        if not self.source.clean:  # a cleaned window may run past the end, where it is silent like the rest
-            last_start = max(stretch.within[1] - size, stretch.within[0])
-            earliest, latest = (min(max(start, stretch.within[0]), last_start) for start in (earliest, latest))
+        # A cleaned window may run past the end, unless that would show a gap that its sender never leaves.
+        if not self.source.clean or len(share.bursts) * size > 2 * entry.n_samples:
+            earliest, latest = (min(max(start, first), max(last - size, first)) for start in (earliest, latest))
         start = int(rng.integers(earliest, latest + 1))
-        bursts, low, high = self._bursts(
-            stretch, piece, max(start, stretch.within[0]), min(start + size, stretch.within[1])
-        )
-        centre, shift, slack = self._tune(stretch.entry, low, high, offset_hz, rng)
-        cut = {
-            "start_sample": start,
-            "within": stretch.within,
-            "bursts": bursts,
-            "centre_hz": centre,
-            "shift_hz": shift,
-        }
-        return Drawn(
-            stretch.entry.name, cut | {"clean": self.source.clean}, (low + shift, high + shift), stretch.identity
-        ), slack
+        cut = {"start_sample": start, "within": (first, last), "clean": self.source.clean, "bursts": []}
+        if len(share.bursts):
+            bursts, low, high = self._bursts(share, piece, max(start, first), min(start + size, last))
+            centre, shift, slack = self._tune(entry, low, high, offset_hz, rng)
+            noise = entry.survey.noise_power * self.window.sample_rate / entry.sample_rate
+            own = 10 * math.log10(max(entry.survey.bursts[place].power for place in bursts) / noise)
+            cut |= {"bursts": bursts, "recorded_snr_db": round(own, 2)}
+        else:  # with nothing to aim at, any part of a wider band is as good as another
+            half = min(entry.sample_rate, self.window.sample_rate) / 2
+            centre = rng.uniform(-1, 1) * (entry.sample_rate / 2 - half)
+            low, high, shift, slack = centre - half, centre + half, -centre, (0.0, 0.0)
+        cut |= {"centre_hz": centre, "shift_hz": shift}
+        return Drawn(entry.name, cut, (low + shift, high + shift), share.identity), slack
 
-    def _bursts(self, stretch: _Stretch, piece: list[int], start: int, stop: int) -> tuple[list[int], float, float]:
+    def _bursts(self, share: _Share, piece: list[int], start: int, stop: int) -> tuple[list[int], float, float]:
         """The bursts in a window that fit in one example's band with the one that it was placed on, and their band."""
-        rate, width = stretch.entry.sample_rate, self.window.band[1] - self.window.band[0]
-        if not len(stretch.bursts):
-            return [], -min(rate, self.window.sample_rate) / 2, min(rate, self.window.sample_rate) / 2
-        starts, stops = stretch.bursts.T
+        rate, width = share.entry.sample_rate, self.window.band[1] - self.window.band[0]
+        starts, stops = share.bursts.T
         present = np.flatnonzero((starts < stop) & (stops > start)).tolist()
-        bursts = stretch.entry.survey.bursts
+        bursts = share.entry.survey.bursts
         anchor = max(
             (bursts[i] for i in present if starts[i] <= piece[0] and piece[1] <= stops[i]), key=lambda b: b.level
         )

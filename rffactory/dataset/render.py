@@ -28,6 +28,10 @@ class Renderer:
     def raw(self, example: Example) -> Clip:
         """The sum of the components, each through its channel and scaled so that √k times it has an SNR of k."""
         window, definition = self.design.window, self.design.snr_definition
+        if example.imported:
+            [drawn] = example.components
+            iq = self.open_file(str(drawn.file))[slice(*drawn.parameters["within"])]
+            return Clip(iq.real.copy() if window.real else iq, window.sample_rate, (), np.ones(window.length, bool))
         whole_record = definition.over == "record"
         iq, on = np.zeros(window.length, np.float32 if window.real else np.complex64), np.zeros(window.length, bool)
         boxes = []
@@ -52,6 +56,8 @@ class Renderer:
 
     def signal_power(self, example: Example) -> float:
         """The power that `raw` gives the components, summed."""
+        if example.imported:
+            return 1.0
         if self.design.snr_definition.per == "sum" and example.components:
             return self._band_share(example.components)
         return sum(self._band_share([drawn]) * 10 ** (drawn.gain_db / 10) for drawn in example.components)
@@ -76,6 +82,8 @@ class Renderer:
         return self.noise(example.noise, example.stream(self.design.seed, "noise"))
 
     def parts(self, example: Example, raw: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if example.imported:
+            return raw, np.zeros_like(raw)
         return mix_parts(raw, self.own_noise(example), snr_db=example.snr_db, signal_power=self.signal_power(example))
 
     def mixed(self, example: Example, raw: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Dealing recordings to splits, so that no sample reaches two."""
 
-from itertools import groupby, pairwise
+from collections.abc import Callable
 from pathlib import Path
 
 from rffactory.core.documents import read_document, write_document
@@ -8,11 +8,13 @@ from rffactory.core.errors import InputError
 from rffactory.core.fingerprint import fingerprint
 from rffactory.core.window import Window
 from rffactory.dataset.catalog import Catalog
+from rffactory.dataset.stretches import Stretch, Wish, pieces, stretches_of
 from rffactory.recipe.schema import UNLABELLED, Design, Recorded
-from rffactory.recordings.index import Entry
+from rffactory.recordings.entry import Entry
 
-Deal = dict[str, dict[str, list[float]]]
-"""A file's content hash → split → the stretch that the split has, as two fractions of the file."""
+Deal = dict[str, list[Stretch]]
+"""By the hash of a file's content."""
+_AFRESH = "To deal afresh, delete splits.json."
 
 
 def apportion(total: int, shares: dict[str, float]) -> dict[str, int]:
@@ -35,83 +37,118 @@ def split_counts(design: Design, label: str) -> dict[str, int]:
 
 
 def _furthest_below(held: dict[str, float], shares: dict[str, float]) -> str:
-    total = sum(held.values()) + 1
+    total = (sum(held[name] for name in shares) + 1) / sum(shares.values())
     return max(shares, key=lambda name: (not held[name], round(shares[name] * total - held[name], 9)))
 
 
-def pieces(entry: Entry, window: Window, *, is_noise: bool) -> list[tuple[int, int]]:
-    """The spans that examples are placed on: whole bursts, parts of long ones, or else windows of live samples."""
-    size = window.length_at(entry.sample_rate)
-    if is_noise or not entry.survey.bursts:
-        return [span for start, stop in entry.survey.live for span in _divide(start, stop, (stop - start) // size)]
-    spans = [(burst.start, burst.stop) for burst in entry.survey.bursts]
-    return sorted(span for start, stop in spans for span in _divide(start, stop, _parts(stop - start, size)))
-
-
-def _parts(n_samples: int, size: int) -> int:
-    return 1 if n_samples <= size else -(-2 * n_samples // size)
-
-
-def _divide(start: int, stop: int, parts: int) -> list[tuple[int, int]]:
-    return list(pairwise(start + (stop - start) * part // max(parts, 1) for part in range(parts + 1)))
-
-
-def usable(catalog: Catalog, source: Recorded, window: Window, *, is_noise: bool) -> dict[str, Entry]:
-    files = catalog.of(source) if is_noise else catalog.with_signal(source)
-    return {identity: entry for identity, entry in files.items() if pieces(entry, window, is_noise=is_noise)}
+def usable(catalog: Catalog, source: Recorded, window: Window) -> dict[str, Entry]:
+    files = catalog.in_use(source)
+    return {identity: entry for identity, entry in files.items() if pieces(entry, window, is_noise=source.is_noise)}
 
 
 def extend_deal(record: Path, design: Design, catalog: Catalog) -> Deal:
     """Deal the files that `record` has not dealt yet, and add them to it. Returns the deal of the files in use.
 
-    The record has a deal for each seed and set of shares, since changing those asks for another split.
+    The record has a deal for each seed, set of shares and grouping, since changing those asks for another split.
     """
-    deals = read_document(record) if record.exists() else {}
-    deal: Deal = deals.setdefault(f"seed {design.seed}, shares {design.split}", {})
+    deals, grouping = read_document(record) if record.exists() else {}, design.grouping
+    title = f"seed {design.seed}, shares {design.split}" + (f", {grouping}" if grouping.columns else "")
+    dealer = _Dealer(design, catalog, deals.setdefault(title, {}))
     # Unlabelled files go last, so that those which are a class's too keep that class's splits.
-    for label, source in sorted(design.recorded(), key=lambda pair: pair[0] == UNLABELLED):
-        shares = _shares(design, label)
-        files = usable(catalog, source, design.window, is_noise=label is None).values()
-        shuffled = sorted(files, key=lambda entry: fingerprint(design.seed, entry.content))
-        new = [entry for entry in shuffled if entry.content not in deal]
-        held = dict.fromkeys(design.split, 0.0)
-        for entry in files:
-            for split, (start, stop) in deal.get(entry.content, {}).items():
-                held[split] += stop - start
-        empty = {split: share for split, share in shares.items() if not held[split]}
-        if len(new) < len(empty):
-            deal |= _stretches(new, empty, design.window, label, source)
-            continue
-        for entry in new:
-            split = _furthest_below(held, shares)
-            deal[entry.content], held[split] = {split: [0.0, 1.0]}, held[split] + 1
-    if deal:
+    for label, source in sorted(dealer.files, key=lambda key: (key[0] == UNLABELLED, len(dealer.groups(*key)))):
+        dealer.deal_source(label, source)
+    if deal := dealer.deal:
         write_document(record, deals)
     return {entry.content: deal[entry.content] for entry in catalog.files.values() if entry.content in deal}
 
 
-def _stretches(
-    files: list[Entry], shares: dict[str, float], window: Window, label: str | None, source: Recorded
-) -> Deal:
-    """With fewer files than splits, each split gets a stretch of time."""
-    spans = [(entry, span) for entry in files for span in pieces(entry, window, is_noise=label is None)]
-    if len(spans) < len(shares):
-        need = f"stretches of {window.length:,} samples" if label is None else "bursts or files"
-        raise InputError(
-            f"{'noise' if label is None else f'classes.{label}'}: {', '.join(source.patterns)} has too little to give "
-            f"{', '.join(shares)} samples of their own: that takes {len(shares)} more {need} than those already dealt, "
-            f"and there are {len(spans)}. Add recordings, or shorten `length`. To deal afresh, delete splits.json."
-        )
-    total = sum(shares.values())
-    counts = apportion(len(spans), {split: share / total for split, share in shares.items()})
-    dealt = zip(spans, (split for split, count in counts.items() for _ in range(count)), strict=True)
-    deal: Deal = {}
-    for content, group in groupby(dealt, key=lambda pair: pair[0][0].content):
-        own = list(group)
-        edges, order = [0.0], [own[0][1]]
-        for ((entry, before), old), ((_, after), new) in pairwise(own):
-            if old != new:
-                edges.append((before[1] + after[0]) // 2 / entry.n_samples)
-                order.append(new)
-        deal[content] = {split: list(span) for split, span in zip(order, pairwise([*edges, 1.0]), strict=True)}
-    return deal
+class _Dealer:
+    def __init__(self, design: Design, catalog: Catalog, deal: Deal) -> None:
+        self.design, self.grouping, self.deal = design, design.grouping, deal
+        self.files = {
+            (label, source): sorted(
+                usable(catalog, source, design.window).values(),
+                key=lambda entry: fingerprint(design.seed, entry.content),
+            )
+            for label, source in design.recorded()
+            if not source.imported
+        }
+        self._of_group: dict[str, str] = {}
+        for entry in catalog.files.values():
+            dealt = [split for split, _, _ in deal.get(entry.content, [])]
+            if named := self.grouping.split_of(entry.columns):
+                deal[entry.content] = [(named, 0.0, 1.0)]
+            elif any(self._is_named(split, entry) for split in dealt):  # its columns have been changed
+                del deal[entry.content]
+            elif dealt and (group := self.grouping.group_of(entry.columns)):
+                self._of_group.setdefault(group, dealt[0])
+
+    def _is_named(self, split: str, entry: Entry) -> bool:
+        return split in self.grouping.named and self.grouping.named[split].keys() <= entry.columns.keys()
+
+    def groups(self, label: str | None, source: Recorded) -> dict[str, list[Entry]]:
+        groups: dict[str, list[Entry]] = {}
+        for entry in self.files[label, source]:
+            groups.setdefault(self.grouping.group_of(entry.columns) or entry.content, []).append(entry)
+        return groups
+
+    def deal_source(self, label: str | None, source: Recorded) -> None:
+        files, new = self.files[label, source], {}
+        for name, group in self.groups(label, source).items():
+            if (undealt := [entry for entry in group if entry.content not in self.deal]) and name in self._of_group:
+                self._give(undealt, name, self._of_group[name])
+            elif undealt:
+                new[name] = undealt
+        held = dict.fromkeys(self.design.split, 0.0)
+        for entry in files:
+            for split, start, stop in self.deal.get(entry.content, []):
+                held[split] += stop - start
+
+        def fault(cause: str) -> InputError:
+            return InputError(
+                f"{'noise' if label is None else f'classes.{label}'}: {', '.join(source.patterns)} {cause}"
+            )
+
+        shares = dict(_shares(self.design, label))
+        for split in [split for split in shares if any(self._is_named(split, entry) for entry in files)]:
+            if not held[split]:
+                raise fault(f"has no file that `split.{split}` names. Check its values against the CSV.")
+            del shares[split]
+        empty = {split: share for split, share in shares.items() if not held[split]}
+        if len(new) >= len(empty):
+            for name, group in new.items() if shares else ():  # a file that no named split wants is left out
+                split = _furthest_below(held, shares)
+                held[split] += self._give(group, name, split)
+        elif any(self.grouping.group_of(entry.columns) for entry in files):
+            need = f"it takes {len(empty)} more values of {', '.join(self.grouping.by)} to fill {', '.join(empty)}"
+            raise fault(
+                f"has too few groups: {need}, and there are {len(new)}. Change `group_by` or `split`. {_AFRESH}"
+            )
+        else:
+            self._by_time([entry for group in new.values() for entry in group], empty, source, fault)
+
+    def _give(self, files: list[Entry], group: str, split: str) -> int:
+        self.deal |= {entry.content: [(split, 0.0, 1.0)] for entry in files}
+        self._of_group[group] = split
+        return len(files)
+
+    def _by_time(
+        self, new: list[Entry], shares: dict[str, float], source: Recorded, fault: Callable[[str], InputError]
+    ) -> None:
+        """With fewer files than splits, each split gets a stretch of time, that suits every class in those files."""
+        window, contents, total = self.design.window, [entry.content for entry in new], sum(shares.values())
+        wishes: list[list[Wish]] = []
+        for (_, other), files in self.files.items():
+            own = sorted((one for one in files if one.content in contents), key=lambda one: contents.index(one.content))
+            spans = [(entry, span) for entry in own for span in pieces(entry, window, is_noise=other.is_noise)]
+            if other == source and len(spans) < len(shares):
+                need = f"stretches of {window.length:,} samples" if source.is_noise else "bursts or files"
+                raise fault(
+                    f"has too little to give {', '.join(shares)} samples of their own: that takes {len(shares)} more "
+                    f"{need} than those already dealt, and there are {len(spans)}. "
+                    f"Add recordings, or shorten `length`. {_AFRESH}"
+                )
+            counts = apportion(len(spans), {split: share / total for split, share in shares.items()})
+            splits = (split for split, count in counts.items() for _ in range(count))
+            wishes.append([(entry, span, split) for (entry, span), split in zip(spans, splits, strict=True)])
+        self.deal |= {content: stretches_of(content, wishes, window) for content in contents}

@@ -16,14 +16,15 @@ from rffactory.core.documents import write_document
 from rffactory.core.registry import IMPAIRMENTS
 from rffactory.core.seeds import stream
 from rffactory.dataset.catalog import Catalog
+from rffactory.dataset.columns import table_of
 from rffactory.dataset.example import Drawn, Example
 from rffactory.dataset.grid import Grid
+from rffactory.dataset.imported import ImportedRows
 from rffactory.dataset.recorded import RecordedPool
 from rffactory.dataset.splits import Deal, split_counts
 from rffactory.recipe.schema import Component, Conditions, Design, Recorded, Source
 from rffactory.signals.base import bandwidth_of, complete
 
-BACKGROUND = "background"
 Slack = tuple[float, float]
 
 
@@ -32,7 +33,12 @@ class Drawer:
 
     def __init__(self, design: Design, conditions: Conditions, catalog: Catalog, deal: Deal) -> None:
         self.design, self.conditions, self.catalog, self.deal = design, conditions, catalog, deal
-        self._pools: dict[tuple[Recorded, bool], RecordedPool] = {}
+        self._pools: dict[Recorded, RecordedPool] = {}
+        self._imported = {
+            label: ImportedRows(label, source, catalog, design)
+            for label, source in design.recorded()
+            if label and source.imported
+        }
         self._grids: dict[str, Grid | None] = {}
         self._noise_ends = list(accumulate(noise.weight for noise in conditions.noise))
 
@@ -44,12 +50,14 @@ class Drawer:
 
     def example(self, label: str, index: int, split: str) -> Example:
         identity = (self.design.seed, label, index)
+        noise = self.noise(split, stream(*identity, "noise source"))
+        if label in self._imported:
+            return self._imported[label].example(index, split, noise)
         components = self.conditions.signals.get(label, self.design.classes[label].components)
         if grid := self._grid(label):
             components = tuple(grid.pin(component, number, index) for number, component in enumerate(components))
         parts = [self._component(component, split, (*identity, number)) for number, component in enumerate(components)]
         slack = max((low for _, (low, _) in parts), default=0.0), min((high for _, (_, high) in parts), default=0.0)
-        noise = self.noise(split, stream(*identity, "noise source"))
         receiver = _impairments(self.conditions.receiver, (*identity, "receiver settings"))
         return Example(label, index, split, self.snr_db(index), [drawn for drawn, _ in parts], noise, receiver, slack)
 
@@ -68,7 +76,7 @@ class Drawer:
 
     def noise(self, split: str, rng: Generator) -> Drawn:
         chosen = self.conditions.noise[bisect_left(self._noise_ends, rng.random() * self._noise_ends[-1])]
-        return self._source(chosen.source, split, rng, offset_hz=0.0, is_noise=True)[0]
+        return self._source(chosen.source, split, rng, offset_hz=0.0)[0]
 
     def _component(self, component: Component, split: str, identity: tuple[str | int, ...]) -> tuple[Drawn, Slack]:
         channel = _impairments(self.conditions.channel, (*identity, "channel settings"))
@@ -79,20 +87,18 @@ class Drawer:
                 low, high = step.parameters[name].slack(value)
                 offset, down, up = offset + value, down + low, up + high
         rng = stream(*identity, "settings")
-        drawn, slack = self._source(component.source, split, rng, offset_hz=offset, is_noise=False)
+        drawn, slack = self._source(component.source, split, rng, offset_hz=offset)
         drawn.channel, drawn.gain_db = channel, component.gain_db.draw(rng)
         drawn.band = drawn.band[0] + offset, drawn.band[1] + offset
         retuned = isinstance(component.source, Recorded) and component.source.retune
         return drawn, slack if retuned else (slack[0] + down, slack[1] + up)
 
-    def _source(
-        self, source: Source, split: str, rng: Generator, *, offset_hz: float, is_noise: bool
-    ) -> tuple[Drawn, Slack]:
+    def _source(self, source: Source, split: str, rng: Generator, *, offset_hz: float) -> tuple[Drawn, Slack]:
         window = self.design.window
         if isinstance(source, Recorded):
-            if (source, is_noise) not in self._pools:
-                self._pools[source, is_noise] = RecordedPool(source, self.catalog, self.deal, window, is_noise=is_noise)
-            return self._pools[source, is_noise].draw(split, rng, offset_hz=offset_hz)
+            if source not in self._pools:
+                self._pools[source] = RecordedPool(source, self.catalog, self.deal, window)
+            return self._pools[source].draw(split, rng, offset_hz=offset_hz)
         values = complete(source.kind, source.draw(rng), window, rng)
         carrier, half = values["frequency"], bandwidth_of(source.kind, values, window) / 2
         slack = source.parameters["frequency"].slack(carrier) if "frequency" in source.parameters else (0.0, 0.0)
@@ -111,7 +117,7 @@ def _spread(count: int) -> list[int]:
 
 def make_table(drawer: Drawer) -> pd.DataFrame:
     """`example` holds each row whole, as JSON; the other columns repeat it for people and for queries."""
-    return pd.DataFrame(map(_columns, drawer.examples()))
+    return table_of(drawer.examples(), drawer.design, drawer.catalog)
 
 
 def write_table(drawer: Drawer, folder: Path) -> pd.DataFrame:
@@ -120,36 +126,3 @@ def write_table(drawer: Drawer, folder: Path) -> pd.DataFrame:
     table.to_parquet(folder / "examples.parquet")
     write_document(folder / "splits.json", drawer.deal)
     return table
-
-
-def _columns(example: Example) -> dict[str, Any]:
-    files = [drawn.source for drawn in example.components or [example.noise] if drawn.file]
-    columns = {
-        "label": example.label,
-        "split": example.split,
-        "snr_db": float(example.snr_db),
-        "source": "+".join(drawn.source for drawn in example.components) or BACKGROUND,
-        "noise": example.noise.source,
-        "group": files[0] if files else f"{example.label}/{example.index}",
-        "example": example.to_text(),
-    }
-    for number, drawn in enumerate(example.components):
-        shown = (
-            {name: drawn.parameters[name] for name in ("start_sample", "shift_hz")} if drawn.file else drawn.parameters
-        )
-        own = (
-            shown | {"gain_db": drawn.gain_db, "low_hz": drawn.band[0], "high_hz": drawn.band[1]} | _flat(drawn.channel)
-        )
-        columns |= {f"{name}_{number + 1}" if number else name: value for name, value in own.items()}
-    if example.noise.file:
-        columns["noise_start_sample"] = example.noise.parameters["start_sample"]
-    return columns | _flat(example.receiver)
-
-
-def _flat(steps: list[dict[str, Any]]) -> dict[str, Any]:
-    columns: dict[str, Any] = {}
-    for place, step in enumerate(steps):
-        repeats = sum(earlier["kind"] == step["kind"] for earlier in steps[:place])
-        prefix = f"{step['kind']}_{repeats + 1}" if repeats else step["kind"]
-        columns |= {f"{prefix}.{name}": value for name, value in step["parameters"].items()}
-    return columns

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from scipy import fft
@@ -14,9 +15,11 @@ from rffactory.core.units import show
 from rffactory.detect.card import Card
 from rffactory.dsp.arrays import Samples, power
 from rffactory.dsp.bursts import survey
+from rffactory.dsp.emitters import is_traffic, own_signal
 from rffactory.dsp.floor import whitening_gain
 from rffactory.dsp.mix import white_noise
 from rffactory.dsp.resample import cut_band, fill_band
+from rffactory.recordings.crop import cropped
 from rffactory.recordings.recording import Recording, Stated, check_samples
 
 MAX_RATE_RATIO = 4096
@@ -27,12 +30,19 @@ class Capture:
     samples: Samples
     sample_rate: float
     real: bool
+    offset_hz: float | None = None
+    """If it has been cropped: where its centre lies in what the user gave."""
 
 
-def as_capture(iq: np.ndarray | Recording, sample_rate: float | str | None) -> Capture:
+def as_capture(iq: np.ndarray | Recording, sample_rate: float | str | None, card: Card) -> Capture:
     rate = validate(Stated, {"sample_rate": sample_rate}).sample_rate
     if isinstance(iq, Recording):
-        return Capture(iq, rate or iq.sample_rate, iq.datatype.real)
+        iq, own = replace(iq, sample_rate=rate or iq.sample_rate), card.window.sample_rate
+        if card.crop and iq.sample_rate > own and (offset := card.crop.offset_in(iq, own)) is not None:
+            whole = (iq.sample_rate / own).is_integer()
+            crop = card.crop if whole else card.crop.model_copy(update={"decimator": "flat"})
+            return Capture(cropped(iq, crop, own), own, False, offset)
+        return Capture(iq, iq.sample_rate, iq.datatype.real)
     if rate is None:
         raise InputError("predict needs the samples' rate. Give sample_rate, such as sample_rate=250e3.")
     samples = np.asarray(iq)
@@ -58,7 +68,10 @@ class Windows:
                 f"model's, {show(card.window.sample_rate, 'S/s')}. Check its unit."
             )
         self.size = card.window.length_at(capture.sample_rate)
-        self.survey = survey(capture.samples, window=self.size, zoom=ratio, real=capture.real)
+        found = survey(capture.samples, window=self.size, zoom=ratio, real=capture.real)
+        others = is_traffic(found, capture.sample_rate, card.traffic)
+        own = own_signal(replace(found, bursts=list(compress(found.bursts, ~others))))
+        self.survey = replace(own, has_idle=found.has_idle) if others.any() and not own.steady else own
         spare = max(len(capture.samples) - self.size, 0)
         self.starts = np.linspace(0, spare, math.ceil(2 * spare / self.size) + 1).astype(int)
         self.centres = self._tile_centres()
@@ -92,6 +105,8 @@ class Windows:
         window, n_samples = self.card.window, len(self.capture.samples)
         rates = f"{show(self.capture.sample_rate, 'S/s')} to the model's {show(window.sample_rate, 'S/s')}"
         notes = []
+        if self.capture.offset_hz is not None and self.card.crop:
+            notes.append(f"cropped to the model's band, about {show(self.card.crop.center_frequency, 'Hz')}")
         if self.size > window.length:
             notes.append(f"resampled from {rates}, in {len(self.centres)} tiles")
         if self.size < window.length:

@@ -4,7 +4,9 @@ from typing import Any
 
 from rffactory.core.settings import Settings
 from rffactory.core.window import Window
+from rffactory.dsp.emitters import Traffic
 from rffactory.models.base import Task
+from rffactory.recordings.crop import Crop
 
 
 class Card(Settings):
@@ -19,6 +21,9 @@ class Card(Settings):
     task: Task
     longest_burst_s: float | None
     """The longest that any class stays on; `None` if one never stops."""
+    crop: Crop | None = None
+    traffic: tuple[Traffic, ...] = ()
+    """The kinds of burst in its background, which are never detections."""
     flatten_floor: bool
     """Whether the classes are free of any receiver, so that a capture's spurs and coloured noise may be removed."""
 

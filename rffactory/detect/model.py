@@ -59,7 +59,7 @@ class Model:
             raise InputError(
                 "this model is only pre-trained, and has no classes. Use a model that has it as its `start`."
             )
-        capture = as_capture(iq, sample_rate)
+        capture = as_capture(iq, sample_rate, self.card)
         return predict_capture(capture, self.card, lambda batch: self.logits(self.feature(torch.from_numpy(batch))))
 
     def save(self, folder: Path) -> None:

@@ -30,9 +30,12 @@ def predict_capture(capture: Capture, card: Card, logits_of: Callable[[np.ndarra
         label = max(card.background, key=lambda name: scores[card.classes.index(name)], default=UNKNOWN)
         confidence = float(grid.empty.mean())
     by_class = dict(zip(card.classes, scores.tolist(), strict=True))
-    return Prediction(
-        label, confidence, _joined(grid.detections(heard), card.window.duration / 2), by_class, windows.notes()
-    )
+    offset = capture.offset_hz or 0.0
+    detections = [
+        replace(found, low_hz=found.low_hz + offset, high_hz=found.high_hz + offset)
+        for found in _joined(grid.detections(heard), card.window.duration / 2)
+    ]
+    return Prediction(label, confidence, detections, by_class, windows.notes())
 
 
 def _score(windows: Windows, logits_of: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

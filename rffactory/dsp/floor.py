@@ -8,10 +8,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage
 
 from rffactory.dsp.arrays import power
+from rffactory.dsp.tracks import OVER_FLOOR, UNDER_STRONGEST
 
 SMOOTHING = (5, 3)  # frames and bins: about seven independent cells
-OVER_FLOOR = 6.0  # smoothed noise passes this about once in 10^9 cells
-UNDER_STRONGEST = 20.0  # 13 dB: anything weaker is a harmonic, a step in gain or somebody else
 MIN_IDLE_FRAMES = 16
 
 
@@ -36,8 +35,8 @@ def strong_level(levels: np.ndarray, energies: np.ndarray) -> float:
     return float(np.quantile(levels, 0.75, weights=energies, method="inverted_cdf"))
 
 
-def hot_cells(cells: np.ndarray, floor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Which cells belong to the strongest emitter, and each cell's smoothed power over the floor."""
+def _busy(cells: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    """The frames in which the strongest emitter is on."""
     level, base = smooth(cells), smooth(floor[None])
     hot = level > OVER_FLOOR * base
     level -= base
@@ -45,7 +44,7 @@ def hot_cells(cells: np.ndarray, floor: np.ndarray) -> tuple[np.ndarray, np.ndar
         found = level[hot]
         found = found[:: len(found) // 100_000 + 1]
         hot &= level > strong_level(found, found) / UNDER_STRONGEST
-    return hot, level
+    return hot.any(axis=1)
 
 
 def measure_floor(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -58,15 +57,15 @@ def measure_floor(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     # A block that is quieter across the whole band had less gain, and not less signal.
     quietest *= max(np.quantile(usual / quietest, 0.1), 1)
     bound = _no_dips(np.minimum(usual, quietest), least)
-    busy = hot_cells(cells, bound)[0].any(axis=1)
-    idle = ~ndimage.maximum_filter1d(busy, 5)
+    idle = ~ndimage.maximum_filter1d(_busy(cells, bound), 5)
     if idle.sum() < MIN_IDLE_FRAMES:
         return bound, np.zeros_like(idle)
     return _no_dips(np.median(_block_means(cells[idle], 8), axis=0) / 0.95, least), idle
 
 
 def _low_quantile(cells: np.ndarray) -> np.ndarray:
-    return np.quantile(cells, 0.2, axis=0) / -np.log(0.8)
+    ranked = np.sort(np.ascontiguousarray(cells.T))  # several times faster than a quantile down the columns
+    return ranked[:, len(cells) // 5] / -np.log(0.8)
 
 
 def has_noise(cells: np.ndarray) -> bool:

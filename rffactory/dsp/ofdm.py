@@ -6,7 +6,9 @@ import numpy as np
 from scipy import fft
 
 
-def ofdm(grid: np.ndarray, *, n_fft: int, prefixes: Sequence[int], first: float | None = None) -> np.ndarray:
+def ofdm(
+    grid: np.ndarray, *, n_fft: int, prefixes: Sequence[int] | np.ndarray, first: float | None = None
+) -> np.ndarray:
     """Σₖ grid[l, k]·exp(2πj·(first + k)·n / n_fft) / n_fft for n from -prefixes[l] to n_fft - 1, for each l in turn.
 
     `grid` is (symbols, subcarriers). `first` is the lowest subcarrier's place, in spacings from the carrier, and by

@@ -25,7 +25,7 @@ def _find_turns(h: np.ndarray, turns: np.ndarray, flags: np.ndarray) -> tuple[in
         for i in range(8):
             turns[count] = first + i + 1
             count += flags[numba.uintp(first + i)]
-    return numba.intp(count), h[1] > h[0]
+    return int(numba.intp(count)), h[1] > h[0]
 
 
 @_compiled

@@ -35,6 +35,7 @@ def measure(recipe: Recipe, dataset: Dataset, device: torch.device) -> dict[str,
             label: {split: int(counts.get((label, split), 0)) for split in design.split} for label in design.classes
         },
         "data": {label: _origin(recipe, label) for label in design.classes},
+        "recordings": dataset.catalog.counts(design),
         "snr_definition": design.snr_definition.model_dump(),
         "models": models,
         "pretraining": {name: entry for name, entry in entries.items() if name not in models},
@@ -92,6 +93,8 @@ def _table(sweep: Sweep, models: dict[str, Any]) -> list[dict[str, Any]]:
 def _origin(recipe: Recipe, label: str) -> str:
     components = recipe.design.classes[label].components
     recorded = sum(name == label for name, _ in recipe.design.recorded())
+    if recipe.design.imported:
+        return "imported, already mixed"
     if not components:
         return "background"
     return "simulated" if not recorded else "recorded" if recorded == len(components) else "recorded and simulated"

@@ -90,7 +90,9 @@ class _Record:
 
     def deviations(self, sums: torch.Tensor) -> torch.Tensor:
         """Of differences of `running_sums`. In noise the square of this has a mean of 1."""
-        return (power(sums[0]).flatten(1) / sums[1].real.flatten(1) * self.share[:, None]).sqrt().float()
+        return (
+            (power(sums[0]).flatten(1) / sums[1].real.flatten(1).clamp_min(FAINT) * self.share[:, None]).sqrt().float()
+        )
 
     def both(self, deviations: torch.Tensor, samples: float) -> tuple[torch.Tensor, torch.Tensor]:
         return deviations.log1p(), deviations / (samples * self.share).sqrt()

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator
 
 from rffactory.core.distributions import Distribution, parse_distribution
 from rffactory.core.errors import Key, SettingError
@@ -13,8 +13,10 @@ from rffactory.core.settings import Settings, as_mapping, refuse_unknown, valida
 from rffactory.core.units import Decibels
 from rffactory.core.window import Window
 from rffactory.recipe.classes import Sizes, parse_classes
-from rffactory.recipe.schema import CLEAN_DB, UNLABELLED, Conditions, Design, SnrDefinition
+from rffactory.recipe.schema import CLEAN_DB, IMPORTED_AS_IT_IS, UNLABELLED, Conditions, Design, SnrDefinition
 from rffactory.recipe.sources import override_signals, parse_impairments, parse_noises
+from rffactory.recipe.splits import parse_split
+from rffactory.recordings.crop import Crop
 
 _Snr = Annotated[Decibels, BeforeValidator(lambda value: CLEAN_DB if str(value).lower() == "clean" else value)]
 _DEFAULTS = {"channel": [], "noise": "white", "receiver": [], "snr_db": {"from": -10, "to": 20, "step": 2}}
@@ -25,14 +27,8 @@ class _Seed(Settings):
     seed: int = 0
 
 
-class _Split(Settings):
-    train: float = Field(0.0, ge=0)
-    val: float = Field(0.0, ge=0)
-    test: float = Field(0.0, ge=0)
-
-
 DESIGN_KEYS: tuple[str, ...] = (*Window.model_fields, *Sizes.model_fields, *_DEFAULTS)
-DESIGN_KEYS += ("seed", "classes", "overlaps", "split", "snr_definition", "views")
+DESIGN_KEYS += ("seed", "classes", "overlaps", "split", "group_by", "snr_definition", "views", *Crop.model_fields)
 
 
 def parse_design(text: dict[str, Any]) -> Design:
@@ -41,9 +37,10 @@ def parse_design(text: dict[str, Any]) -> Design:
     conditions = Conditions(**_parse_conditions(_DEFAULTS | text, (), window))
     conditions = replace(conditions, noise=conditions.noise + backgrounds)
     definition = validate(SnrDefinition, text.get("snr_definition", {}), ("snr_definition",))
-    design = Design(
-        validate(_Seed, text, beside=text).seed, window, classes, _parse_split(text), conditions, definition, {}
-    )
+    seed, (split, grouping) = validate(_Seed, text, beside=text).seed, parse_split(text)
+    design = Design(seed, window, classes, split, conditions, definition, {}, grouping, _parse_crop(text))
+    if design.imported:
+        _check_imported(design, text)
     if UNLABELLED in classes and "train" not in design.split:
         raise SettingError(("split",), f"`{UNLABELLED}` examples are for training. Give `train` a share.")
     return replace(
@@ -77,12 +74,20 @@ def parse_snr(data: object, key: Key) -> Distribution:
     return replace(snr_db, shape="choice") if snr_db.shape == "grid" else snr_db
 
 
-def _parse_split(text: dict[str, Any]) -> dict[str, float]:
-    shares = validate(_Split, text.get("split", {"train": 0.6, "val": 0.2, "test": 0.2}), ("split",)).model_dump()
-    total = sum(shares.values())
-    if abs(total - 1) > 0.011 and abs(total - 100) > 1.1:
-        raise SettingError(("split",), f"the shares add up to {total:g}. Make them add up to 1.")
-    return {name: round(share / total, 12) for name, share in shares.items() if share}
+def _parse_crop(text: dict[str, Any]) -> Crop | None:
+    if "decimator" in text and "center_frequency" not in text:
+        raise SettingError(("decimator",), "is for cropping. Give the recipe a `center_frequency` too.")
+    return validate(Crop, text, beside=text) if "center_frequency" in text else None
+
+
+def _check_imported(design: Design, text: dict[str, Any]) -> None:
+    alone = all(
+        len(spec.components) == 1 and getattr(spec.components[0].source, "imported", False)
+        for spec in design.classes.values()
+    )
+    for name in ("views", "channel", "receiver", "noise", "classes"):
+        if not alone if name == "classes" else text.get(name):
+            raise SettingError((name,), IMPORTED_AS_IT_IS)
 
 
 def check_name(name: str, key: Key) -> str:

@@ -15,6 +15,7 @@ BUNDLED = Path(__file__).parents[1] / "pipelines" / "recipes"
 SUFFIXES = (".yaml", ".yml")
 _NAMED = ("classes", "features", "models", "views", "sweeps")
 _SELECTORS = ("kind", "simulate", "recordings", "components", "background")
+_PATHS = ("recordings", "labels")
 
 
 @dataclass
@@ -104,7 +105,7 @@ def _overlay(old: object, new: object, key: Key) -> object:
 def _rebased(data: Any, old: Path, new: Path, *, is_path: bool = False) -> Any:
     """`data` with its recordings' paths, which are relative to `old`, made relative to `new`."""
     if isinstance(data, dict):
-        return {name: _rebased(value, old, new, is_path=fold(name) == "recordings") for name, value in data.items()}
+        return {name: _rebased(value, old, new, is_path=fold(name) in _PATHS) for name, value in data.items()}
     if isinstance(data, list):
         return [_rebased(item, old, new, is_path=is_path) for item in data]
     if is_path and isinstance(data, str) and not data.startswith("~"):

@@ -11,13 +11,14 @@ from rffactory.recipe.design import DESIGN_KEYS, check_name, parse_design
 from rffactory.recipe.draft import Draft, apply_setting, find_recipe, read_draft
 from rffactory.recipe.embeddings import parse_embeddings
 from rffactory.recipe.features import Kept, parse_features
+from rffactory.recipe.labels import with_classes
 from rffactory.recipe.models import Models
 from rffactory.recipe.schedule import parse_schedule
 from rffactory.recipe.schema import Paper, Recipe
 from rffactory.recipe.sources import as_list
 from rffactory.recipe.sweeps import parse_sweeps
 
-KEYS = (*DESIGN_KEYS, "name", "description", "extends", "keep", "raw", "mixed", "schedule")
+KEYS = (*DESIGN_KEYS, "labels", "name", "description", "extends", "keep", "raw", "mixed", "schedule")
 KEYS += ("features", "models", "sweeps", "embeddings", "only", "paper")
 
 
@@ -34,8 +35,8 @@ def load_recipe(name: str | Path, settings: Iterable[str] = ()) -> Recipe:
 
 
 def _parse(draft: Draft) -> Recipe:
-    text = draft.text
-    refuse_unknown(text, KEYS, ())
+    refuse_unknown(draft.text, KEYS, ())
+    text = with_classes(draft.text, draft.folder)
     if "extends" in text:
         raise SettingError(("extends",), "can be given only in the recipe's file.")
     name = check_name(str(text.get("name", draft.file.stem)), ("name",))

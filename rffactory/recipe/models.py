@@ -10,7 +10,7 @@ from rffactory.core.registry import MODELS
 from rffactory.core.settings import Settings, blaming, validate
 from rffactory.models.base import NetworkParams, PretrainingParams
 from rffactory.recipe.design import named, parse_snr
-from rffactory.recipe.schema import Conditions, Design, FeatureSpec, ModelSpec
+from rffactory.recipe.schema import IMPORTED_AS_IT_IS, Conditions, Design, FeatureSpec, ModelSpec
 from rffactory.recipe.sources import as_list, as_part
 
 
@@ -166,6 +166,9 @@ class Models:
                 )
         if (protocol.per_snr or protocol.test_each_snr) and test_on.snr_db.shape != "choice":
             raise SettingError(key, "per_snr and test_each_snr need `snr_db` to be a list of levels.")
+        other_snrs = protocol.per_snr is True or protocol.test_each_snr or test_on != self.design.conditions
+        if self.design.imported and other_snrs:
+            raise SettingError(key, IMPORTED_AS_IT_IS)
         if protocol.per_snr == "own_rows":
             fewest = min(spec.count for spec in self.design.classes.values()) * min(split.values())
             if fewest * (protocol.labelled or 1) < (needed := len(test_on.snr_db.values) + 1):

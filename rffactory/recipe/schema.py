@@ -1,8 +1,10 @@
 """A checked recipe."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -13,12 +15,19 @@ from rffactory.core.fingerprint import fingerprint
 from rffactory.core.settings import Settings
 from rffactory.core.window import Window
 from rffactory.features.base import Feature
+from rffactory.recordings.choose import Choice
+from rffactory.recordings.crop import Crop
 from rffactory.recordings.recording import Stated
 
 UNLABELLED = "unlabelled"
 """The class whose rows have no label. They are all for training."""
 CLEAN_DB = 200.0
 """What `snr_db: clean` stands for: the noise is far below float32's rounding."""
+
+IMPORTED_AS_IT_IS = (
+    "an imported set has its noise already, so it has no views, impairments, other classes or other SNRs. "
+    "For a fit at each of its SNRs, write `per_snr: own_rows`."
+)
 
 
 def level_name(snr_db: float) -> str:
@@ -33,11 +42,15 @@ class Recorded:
     stated: Stated
     clean: bool
     retune: bool
+    choice: Choice
+    is_noise: bool
+    imported: bool
+    """Whether it is a set of rows that are already mixed, and are taken as they are."""
 
-    @property
+    @cached_property
     def key(self) -> str:
-        """Equal for sources that read the same samples."""
-        return fingerprint(self.patterns, self.stated)
+        """Equal for sources that take the same bursts from the same samples."""
+        return fingerprint(self.patterns, self.stated, self.choice, self.is_noise)
 
 
 Source = Varying | Recorded
@@ -65,10 +78,11 @@ class Component:
 
 @dataclass(frozen=True)
 class ClassSpec:
-    """Background has no components."""
+    """Background has no components, unless it is imported."""
 
     components: tuple[Component, ...]
     count: int
+    background: bool = False
 
     @property
     def grid_sizes(self) -> list[int]:
@@ -118,6 +132,34 @@ class SnrDefinition(Settings):
 
 
 @dataclass(frozen=True)
+class Grouping:
+    """How the columns that a CSV gives a recording decide its split."""
+
+    by: tuple[str, ...]
+    named: dict[str, dict[str, tuple[str, ...]]]
+    """Split → column → the values that put a file in it."""
+
+    @property
+    def columns(self) -> set[str]:
+        return {*self.by, *(name for wanted in self.named.values() for name in wanted)}
+
+    def group_of(self, columns: dict[str, str]) -> str | None:
+        values = [_plain(columns.get(name, "")) for name in self.by]
+        return ", ".join(values) if any(values) else None
+
+    def split_of(self, columns: dict[str, str]) -> str | None:
+        for split, wanted in self.named.items():
+            if all(_plain(columns.get(name, "")) in map(_plain, values) for name, values in wanted.items()):
+                return split
+        return None
+
+
+def _plain(cell: str) -> str:
+    """The same for `3` and `3.0`, and for `Roof` and `roof`."""
+    return " ".join(re.sub(r"^(\d+)\.0+$", r"\1", cell).casefold().split())
+
+
+@dataclass(frozen=True)
 class Design:
     """The part of a recipe that fixes its examples."""
 
@@ -128,6 +170,12 @@ class Design:
     conditions: Conditions
     snr_definition: SnrDefinition
     views: dict[str, Conditions]
+    grouping: Grouping
+    crop: Crop | None
+
+    @cached_property
+    def imported(self) -> bool:
+        return any(source.imported for _, source in self.recorded())
 
     @property
     def n_examples(self) -> int:
@@ -139,7 +187,7 @@ class Design:
 
     @property
     def background(self) -> list[str]:
-        return [name for name in self.labels if not self.classes[name].components]
+        return [name for name in self.labels if self.classes[name].background]
 
     def signals(self) -> list[Source]:
         """The sources of every class."""

@@ -11,6 +11,7 @@ from rffactory.core.settings import Settings, as_mapping, blaming, refuse_unknow
 from rffactory.core.units import Decibels
 from rffactory.core.window import Window
 from rffactory.recipe.schema import Component, Noise, Recorded, Source
+from rffactory.recordings.choose import Choice
 from rffactory.recordings.recording import Stated
 from rffactory.signals.base import check_fits
 
@@ -20,6 +21,7 @@ MAX_LIST = 256
 class Treatment(Settings):
     clean: bool = Field(True, description="Cut the bursts free of the receiver's DC, spurs and noise.")
     retune: bool | None = Field(None, description="Move each example to a random carrier. Default: as `clean`.")
+    imported: bool = Field(False, description="Take the rows of a set that is already mixed, as they are.")
 
 
 class _Weight(Settings):
@@ -113,10 +115,14 @@ def _parse_recorded(data: dict[str, Any], key: Key, beside: tuple[str, ...], *, 
     patterns = [item for item, _ in as_list(data["recordings"], (*key, "recordings"))]
     if not patterns or not all(isinstance(pattern, str) and pattern.strip() for pattern in patterns):
         raise SettingError((*key, "recordings"), "must be a file, a folder or a glob, or a list of them.")
-    stated = validate(Stated, data, key, beside=beside if is_noise else (*beside, *Treatment.model_fields))
+    others = ("label", "time") if is_noise else (*Treatment.model_fields, *Choice.model_fields)
+    stated, choice = validate(Stated, data, key, beside=(*beside, *others)), validate(Choice, data, key, beside=data)
     treatment = Treatment(clean=False) if is_noise else validate(Treatment, data, key, beside=data)
-    retune = treatment.clean if treatment.retune is None else treatment.retune
-    return Recorded(tuple(patterns), stated, treatment.clean, retune)
+    if treatment.imported and not choice.label:
+        raise SettingError(key, "an imported class needs the `label` that its rows have.")
+    clean = treatment.clean and not treatment.imported
+    retune = clean if treatment.retune is None else treatment.retune
+    return Recorded(tuple(patterns), stated, clean, retune, choice, is_noise, treatment.imported)
 
 
 def parse_impairments(data: object, key: Key) -> tuple[Varying, ...]:

@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
+from scipy import fft
 
 from rffactory.core.clip import Clip
 from rffactory.core.window import Window
 from rffactory.dsp.arrays import read_padded
 from rffactory.dsp.bursts import Burst, Survey
 from rffactory.dsp.clean import keep_bursts, keyed
-from rffactory.dsp.resample import fill_band, resample
-from rffactory.dsp.shift import shift_clip, shift_frequency
+from rffactory.dsp.resample import cut_band, fill_band
+from rffactory.dsp.shift import shift_clip
 from rffactory.recordings.recording import Recording
 
 
@@ -31,25 +32,47 @@ class Cut:
 
 
 def cut_clip(recording: Recording, found: Survey, cut: Cut, window: Window, rng: Generator) -> Clip:
-    size = window.length_at(recording.sample_rate)
-    stop = cut.start + size
-    recorded = read_padded(recording, cut.start, stop, within=cut.within)
+    rate, size = recording.sample_rate, window.length_at(recording.sample_rate)
+    first, last = max(cut.start, cut.within[0]) - cut.start, min(cut.start + size, cut.within[1]) - cut.start
+    bursts = [b._replace(start=max(b.start - cut.start, first), stop=min(b.stop - cut.start, last)) for b in cut.bursts]
+    centre_bin = round(cut.centre_hz / rate * size) if size != window.length else 0
+    centre_hz = centre_bin * rate / size
+    boxes = tuple(burst.box(rate).moved(by_hz=-centre_hz) for burst in bursts)
 
-    def at_recipe_rate(iq: np.ndarray) -> np.ndarray:
-        return resample(shift_frequency(iq, offset_hz=-cut.centre_hz, sample_rate=recording.sample_rate), window.length)
+    def tuned(iq: np.ndarray) -> np.ndarray:
+        return iq if size == window.length else cut_band(fft.fft(iq), window.length, centre_bin=centre_bin)
 
-    first, last = max(cut.start, cut.within[0]), min(stop, cut.within[1])
-    bursts = [b._replace(start=max(b.start, first) - cut.start, stop=min(b.stop, last) - cut.start) for b in cut.bursts]
-    boxes = tuple(burst.box(recording.sample_rate).moved(by_hz=-cut.centre_hz) for burst in bursts)
-    iq, on = None, np.ones(window.length, bool)
+    recorded = read_padded(recording, cut.start, cut.start + size, within=cut.within)
+    iq, on = recorded, np.ones(window.length, bool)
     if bursts:
-        without_dc = recorded.copy()
-        without_dc[first - cut.start : last - cut.start] -= np.complex64(found.dc)
-        iq = at_recipe_rate(keep_bursts(without_dc, bursts, found.receiver_floor))
-        on = keyed(iq, boxes, window.sample_rate)
-        iq *= on
-    if iq is None or not cut.clean:
-        iq = at_recipe_rate(recorded)
+        iq = recorded if cut.clean else recorded.copy()
+        iq[first:last] -= np.complex64(found.dc)
+        if size > window.length:  # cleaning costs far less in the narrower band
+            iq = keep_bursts(
+                tuned(iq), *_narrowed(bursts, found.receiver_floor, centre_bin / size, window.length / size)
+            )
+        else:
+            iq = tuned(keep_bursts(iq, bursts, found.receiver_floor))
+        iq *= (on := keyed(iq, boxes, window.sample_rate))
+    if not (bursts and cut.clean):
+        iq = tuned(recorded)
         if size < window.length:
             iq += fill_band(size, window.length, noise_power=found.noise_power, rng=rng)
-    return shift_clip(Clip(iq, window.sample_rate, boxes, on), cut.centre_hz + cut.shift_hz)
+    return shift_clip(Clip(iq, window.sample_rate, boxes, on), centre_hz + cut.shift_hz)
+
+
+def _narrowed(bursts: list[Burst], floor: np.ndarray, centre: float, share: float) -> tuple[list[Burst], np.ndarray]:
+    """Bursts and a floor, as they are in a `share` of the band about `centre`."""
+    # No finer than it was measured, or a spur would stand over its own smeared level.
+    bins = 2 ** int(np.log2(max(len(floor) * share, 32)))
+    levels = np.interp(centre + fft.fftfreq(bins) * share, fft.fftfreq(len(floor)), floor, period=1) * share
+    moved = [
+        burst._replace(
+            start=int(burst.start * share),
+            stop=int(burst.stop * share),
+            low=(burst.low - centre) / share,
+            high=(burst.high - centre) / share,
+        )
+        for burst in bursts
+    ]
+    return moved, levels.astype(np.float32)

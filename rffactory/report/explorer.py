@@ -13,7 +13,7 @@ from rffactory.dataset.dataset import Dataset
 from rffactory.evaluation.embedding import in_plane, reduced, shown_rows, vectors_of
 from rffactory.recipe.schema import Recipe
 from rffactory.report.canvas import COLOURS
-from rffactory.report.signal_plots import shades
+from rffactory.report.spectrograms import shades
 
 SIDE = 64
 ACROSS = 30

@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 from rffactory.core.documents import write_document
 from rffactory.core.units import show
 from rffactory.dataset.dataset import Dataset
+from rffactory.dataset.layout import PICTURE
 from rffactory.evaluation.metrics import measure
 from rffactory.evaluation.scores import scored_views
 from rffactory.recipe.schema import Recipe
@@ -57,6 +58,7 @@ def write_report(recipe: Recipe, dataset: Dataset, folder: Path, device: torch.d
             for name, entry in metrics["pretraining"].items()
         },
         explorer=explorer(recipe, dataset) if recipe.embeddings else None,
+        captures=(dataset.layout.stages["recordings"] / PICTURE).read_bytes() if metrics["recordings"] else None,
         clean=examples(dataset, "raw"),
         noisy=examples(dataset, "mixed", snr_quantile=0.33),
         recipe_yaml=_as_yaml(recipe.text),

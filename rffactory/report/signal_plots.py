@@ -1,58 +1,23 @@
 """Pictures of samples and features."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import torch
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 
-from rffactory.core.clip import Box
 from rffactory.dataset.batch import batch_features
-from rffactory.dataset.catalog import Catalog
 from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import load_model
-from rffactory.dsp.floor import cell_power
 from rffactory.features.base import Feature
 from rffactory.models.base import Autoencoder
-from rffactory.recipe.schema import Design, ModelSpec
-from rffactory.recordings.recording import Recording
+from rffactory.recipe.schema import ModelSpec
 from rffactory.report.canvas import grid, picture, scaled, short
+from rffactory.report.spectrograms import draw_spectrogram
 
 MAX_PANELS = 24
-RANGE_DB, LEAST_RANGE_DB = 45, 15
 PANEL = (2.5, 1.9)
-
-
-def shades(iq: np.ndarray, *, most_bins: int = 256, columns: int = 256) -> np.ndarray:
-    """A spectrogram, (rising frequency, time), in decibels scaled so that what is worth seeing runs from 0 to 1."""
-    n_fft = min(int(2 ** max(np.log2(len(iq)) // 2, 3)), most_bins)
-    cells = np.fft.fftshift(cell_power(iq.astype(np.complex64), n_fft), axes=1)
-    pooled = max(len(cells) // columns, 1)
-    cells = cells[: len(cells) // pooled * pooled].reshape(-1, pooled, n_fft).mean(axis=1)
-    decibels = 10 * np.log10(cells.T + cells.max() * 1e-9 + 1e-30)
-    low = max(decibels.max() - RANGE_DB, np.quantile(decibels, 0.1))
-    return (decibels - low) / max(decibels.max() - low, LEAST_RANGE_DB)
-
-
-def _spectrogram(
-    panel: Axes, iq: np.ndarray, sample_rate: float, boxes: Iterable[Box], *, real: bool, start_s: float = 0
-) -> tuple[str, str]:
-    """Draw `iq` with its boxes, and return the labels of the axes."""
-    n_fft = len(image := shades(iq))
-    lasts, edge = len(iq) / sample_rate, sample_rate / 2
-    times, time_label = scaled(start_s + np.array([0, lasts]), "Time", "s")
-    (top,), frequency_label = scaled(np.array([edge]), "Frequency", "Hz")
-    per_s, per_hz = np.ptp(times) / lasts, top / edge
-    extent = (times[0], times[1], -top - top / n_fft, top - top / n_fft)
-    panel.imshow(image, origin="lower", aspect="auto", extent=extent, vmin=0, vmax=1)
-    for box in boxes:
-        size = (box.end_s - box.start_s) * per_s, (box.high_hz - box.low_hz) * per_hz
-        panel.add_patch(Rectangle((box.start_s * per_s, box.low_hz * per_hz), *size, fill=False, color="white", lw=0.7))
-    panel.set(xlim=times, ylim=(0 if real else -top, top))
-    return time_label, frequency_label
 
 
 def _label(figure: Figure, labels: tuple[str, str]) -> Figure:
@@ -78,7 +43,7 @@ def examples(dataset: Dataset, stage: str, *, snr_quantile: float = 0.8) -> Figu
         example = dataset.example(row)
         clip = dataset.renderer.raw(example)
         iq, boxes = (clip.iq, clip.boxes) if stage == "raw" else (dataset.renderer.mixed(example, clip.iq), ())
-        labels = _spectrogram(panel, iq, dataset.sample_rate, boxes, real=dataset.design.window.real)
+        labels = draw_spectrogram(panel, iq, dataset.sample_rate, boxes, real=dataset.design.window.real)
         panel.set_title(title.rpartition(",")[0] if stage == "raw" else title)
     return _label(figure, labels)
 
@@ -135,25 +100,3 @@ def rebuilt(spec: ModelSpec, dataset: Dataset, folder: Path) -> Figure:
             panel.imshow(images[place].numpy(), origin="lower", aspect="auto", extent=extent, clim=limits)
             panel.set(title="" if line else short(label, 18), ylabel="" if place else title, facecolor="silver")
     return _label(figure, (time_label, frequency_label))
-
-
-@picture
-def recordings(design: Design, catalog: Catalog, opened: dict[str, Recording]) -> Figure:
-    """A file of each recorded source around its strongest burst, with the bursts that were found."""
-    sources = design.recorded()[:MAX_PANELS]
-    figure, panels = grid(len(sources), columns=3, size=(3.2, 2.2), share=False)
-    for panel, (label, source) in zip(panels, sources, strict=True):
-        identity, entry = next(iter((catalog.with_signal(source) if label else catalog.of(source)).items()))
-        bursts, rate = entry.survey.bursts if label else [], entry.sample_rate
-        start = max(max(bursts, key=lambda burst: burst.energy).start - 2**17, 0) if bursts else 0
-        iq = opened[identity][start : start + 2**19]
-        shown = [burst for burst in bursts if burst.start < start + len(iq) and burst.stop > start]
-        boxes = [piece for burst in shown for piece in burst.box(rate).in_band(rate)]
-        iq = np.pad(iq, (0, max(16 - len(iq), 0)))
-        labels = _spectrogram(panel, iq, rate, boxes, real=opened[identity].datatype.real, start_s=start / rate)
-        panel.set(
-            title=f"{short(label or 'noise')}: {short(entry.name.rpartition('/')[2], 18)}",
-            xlabel=labels[0],
-            ylabel=labels[1],
-        )
-    return figure

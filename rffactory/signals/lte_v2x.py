@@ -66,8 +66,9 @@ def _control_word(used: range, pool: int, order: int, rng: Generator) -> bytes:
     count = len(used)
     place = pool * (count - 1) + used.start if count - 1 <= pool // 2 else pool * (pool - count + 2) - 1 - used.start
     width = math.ceil(math.log2(pool * (pool + 1) / 2))
-    fields = [(rng.integers(8), 3), (0, 4), (place, width), (0, 4), (rng.integers(*MCS[order]), 5), (0, 16 - width)]
-    return np.packbits(np.concatenate([to_bits(int(value), count) for value, count in fields])).tobytes()
+    priority, coding = int(rng.integers(8)), int(rng.integers(*MCS[order]))
+    fields = [(priority, 3), (0, 4), (place, width), (0, 4), (coding, 5), (0, 16 - width)]
+    return np.packbits(np.concatenate([to_bits(value, count) for value, count in fields])).tobytes()
 
 
 def control_bits(word: bytes) -> np.ndarray:

@@ -7,13 +7,14 @@ from rffactory.dataset.dataset import Dataset
 from rffactory.detect.card import Card
 from rffactory.features.base import Feature
 from rffactory.models.base import Task
-from rffactory.recipe.schema import Design, ModelSpec, Source
+from rffactory.recipe.schema import Design, ModelSpec, Recorded, Source
 from rffactory.signals.base import bandwidth_of
 
 
 def card_of(spec: ModelSpec, dataset: Dataset) -> Card:
     design, feature = dataset.design, dataset.feature(spec.features)
     longest = max((_longest_burst(source, dataset) for source in design.signals()), default=0.0)
+    drops_traffic = all(isinstance(source, Recorded) and source.choice.drop_background for source in design.signals())
     return Card(
         kind=spec.kind,
         settings=spec.params.model_dump(),
@@ -24,6 +25,8 @@ def card_of(spec: ModelSpec, dataset: Dataset) -> Card:
         feature_settings=feature.params.model_dump(),
         task=task_of(spec, design, feature),
         longest_burst_s=longest if math.isfinite(longest) else None,
+        crop=design.crop,
+        traffic=tuple(dataset.catalog.traffic) if drops_traffic else (),
         flatten_floor=all(source.clean for label, source in design.recorded() if label),
     )
 
@@ -58,7 +61,7 @@ def _longest_burst(source: Source, dataset: Dataset) -> float:
         max(burst.stop - burst.start for burst in entry.survey.bursts) / entry.sample_rate
         if entry.survey.has_idle
         else math.inf
-        for entry in dataset.catalog.with_signal(source).values()
+        for entry in dataset.catalog.in_use(source).values()
     )
 
 
@@ -69,6 +72,6 @@ def has_bare_carrier(dataset: Dataset) -> bool:
         _longest_burst(source, dataset) > window.duration / 2
         and any(bandwidth_of(source.kind, corner, window) < window.sample_rate / 128 for corner in source.corners())
         if isinstance(source, Varying)
-        else any(entry.survey.steady for entry in dataset.catalog.with_signal(source).values())
+        else any(entry.survey.steady for entry in dataset.catalog.in_use(source).values())
         for source in dataset.design.signals()
     )

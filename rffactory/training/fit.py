@@ -47,7 +47,8 @@ class Fit:
 
     def under(self, conditions: Conditions) -> Dataset:
         # Rows that have this SNR already are read as they are stored; fresh noise would give them any other.
-        stored = self.spec.per_snr == "own_rows" and not getattr(self.spec.params, "fresh_noise", False)
+        fresh = getattr(self.spec.params, "fresh_noise", False)
+        stored = self.spec.per_snr == "own_rows" and (self.dataset.design.imported or not fresh)
         as_it_is = self.snr_db is None or (stored and conditions == self.spec.test_on)
         return self.dataset.under(conditions if as_it_is else conditions.at(fixed(self.snr_db)))
 
@@ -91,7 +92,7 @@ def _run_fit(fit: Fit, folder: Path, device: torch.device, *, title: str) -> Non
             _start_from(load_model(fit.dataset.layout.stages[f"models/{spec.start}"]), model, title)
         if isinstance(model.network, Primed) and model.network.n_examples:
             rows = np.resize(rng.permutation(fit.dataset.rows_of("train")), model.network.n_examples)
-            clean = fit.dataset.under(spec.train_on.at(fixed(CLEAN_DB)))
+            clean = _at_best(fit.dataset, spec.train_on, CLEAN_DB)
             model.network.prime(features_of(model, clean, spec.features, rows))
         rows, targets = _training_rows(fit, device)
         if isinstance(spec.params, NetworkParams):
@@ -115,6 +116,10 @@ def _run_fit(fit: Fit, folder: Path, device: torch.device, *, title: str) -> Non
     write_document(folder / "history.json", vars(history))
 
 
+def _at_best(dataset: Dataset, conditions: Conditions, snr_db: float) -> Dataset:
+    return dataset if dataset.design.imported else dataset.under(conditions.at(fixed(snr_db)))
+
+
 def _start_from(start: Model, model: Model, title: str) -> None:
     try:
         model.network.get_submodule("encoder").load_state_dict(start.network.get_submodule("encoder").state_dict())
@@ -130,7 +135,7 @@ def _training_rows(fit: Fit, device: torch.device) -> tuple[np.ndarray, np.ndarr
         return fit.train, dataset.targets[fit.train]
     teacher = load_model(dataset.layout.stages[f"models/{spec.teacher}"])
     teacher.network.to(device)
-    clearest = dataset.under(spec.test_on.at(fixed(max(spec.test_on.snr_db.values))))
+    clearest = _at_best(dataset, spec.test_on, max(spec.test_on.snr_db.values))
     scores = guess_rows(teacher, clearest, spec.features, others)
     sure = scores.max(axis=1) >= SURE
     return np.r_[fit.train, others[sure]], np.r_[dataset.targets[fit.train], scores.argmax(axis=1)[sure]]

@@ -139,7 +139,7 @@ def test_bad_recordings_are_reported_together_before_anything_is_written(tmp_pat
         "run", write(tmp_path, DEVICES.replace("recordings: slow", "recordings: slwo")), "--data", tmp_path / "data"
     )
     assert result.exit_code == 2
-    assert "empty.cf32: the file holds no samples" in result.stderr
+    assert "empty.cf32: the file is empty" in result.stderr
     assert "Did you mean 'slow'" in result.stderr
     assert not (tmp_path / "data").exists()
 

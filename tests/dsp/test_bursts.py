@@ -2,9 +2,16 @@ import numpy as np
 import pytest
 
 import rffactory as rf
-from rffactory.dsp.bursts import CHUNK, survey
+from rffactory.dsp import bursts
 from rffactory.dsp.clean import keep_bursts, keyed
+from rffactory.dsp.emitters import own_signal
 from support import RATE, carrier, likeness, noise, pulses, through_receiver
+
+CHUNK = 256 * bursts.CHUNK_COLUMNS
+
+
+def survey(iq, window):
+    return own_signal(bursts.survey(iq, window=window))
 
 
 def cleaned(iq):

@@ -1,0 +1,30 @@
+"""`rffactory init`."""
+
+import re
+import shlex
+import unicodedata
+from pathlib import Path
+
+from rffactory.cli.output import print_json
+from rffactory.core.errors import InputError
+from rffactory.recipe.starter import starter
+from rffactory.recordings.recording import Stated
+
+
+def write_recipe(given: Path, stated: Stated, output: Path | None, *, as_json: bool) -> None:
+    if not given.exists():
+        raise InputError(f"{given}: there is no such folder. Give the one that holds your captures.")
+    title = output.stem if output else (given if given.is_dir() else given.parent).resolve().name
+    plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
+    name = re.sub(r"[^\w-]+", "_", plain).strip("_-")[:64] or "captures"
+    output = output.expanduser() if output else Path(f"{name}.yaml")
+    if output.exists():
+        raise InputError(f"{output} is there already. Delete it, or name another file with --output.")
+    text = starter(given, stated, name=name, beside=output.absolute().parent)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with output.open("x", encoding="utf-8") as file:
+        file.write(text)
+    if as_json:
+        print_json({"recipe": str(output), "name": name, "text": text})
+    else:
+        print(f"{text}\nWrote {output}. Next: rffactory run {shlex.quote(str(output))}")

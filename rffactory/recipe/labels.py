@@ -1,0 +1,67 @@
+"""The `labels` key, which stands for a class for each label in the user's files."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from rffactory.core.errors import InputError, SettingError, no_such
+from rffactory.core.settings import Settings, as_mapping, validate
+from rffactory.recipe.classes import Sizes
+from rffactory.recordings.labels import Labels, Origin, find_labels, is_background
+from rffactory.recordings.recording import Stated
+
+KEY = ("labels",)
+_SOURCES = {"recordings", "simulate", "components"}
+
+
+class _Given(Settings):
+    recordings: str
+    origin: Origin | None = Field(None, alias="from")
+
+
+def with_classes(text: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """`text` with its `labels` written out as `classes`. A class that it names already gives settings to that one."""
+    if "labels" not in text:
+        return text
+    shared = as_mapping({"recordings": text["labels"]} if isinstance(text["labels"], str) else text["labels"], KEY)
+    own = {name: shared.pop(name) for name in ("recordings", "from") if name in shared}
+    given = validate(_Given, own, KEY)
+    stated = validate(Stated, shared, KEY, beside=shared)
+    try:
+        found = find_labels(given.recordings, folder, stated, given.origin)
+    except InputError as error:
+        raise SettingError(KEY, str(error)) from None
+    most = validate(Sizes, text, beside=text).examples_per_class
+    classes: dict[str, Any] = {name: class_settings(name, given.recordings, found, most) for name in found.classes}
+    classes = {name: own | _for_class(shared, own) for name, own in classes.items()}
+    named = text.get("classes", {})
+    for name, data in named.items() if isinstance(named, Mapping) else ():
+        changes = {} if data is None else as_mapping(data, ("classes", name))
+        if changes.keys() & _SOURCES or (changes.get("background") and name not in classes):
+            classes[name] = changes
+        elif name not in classes:
+            raise SettingError(("classes", name), no_such("label", name, found.classes))
+        elif data is None:
+            del classes[name]
+        else:
+            classes[name] = _for_class(classes[name], classes[name] | changes) | changes
+    of_set = {"snr_db": found.snrs, "length": found.length, "raw": {"keep": False}} if found.origin == "set" else {}
+    return of_set | {key: value for key, value in text.items() if key != "labels"} | {"classes": classes}
+
+
+def class_settings(name: str, pattern: str, found: Labels, most: int | None = None) -> dict[str, Any]:
+    own = found.classes[name]
+    paths = own.patterns or [pattern]
+    settings: dict[str, Any] = {"background": True} if is_background(name) else {}
+    settings["recordings"] = paths if len(paths) > 1 else paths[0]
+    if not own.patterns:
+        settings["label"] = name
+    return settings | ({"imported": True, "examples": min(own.rows, most or own.rows)} if own.rows else {})
+
+
+def _for_class(settings: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """A background is used as it was recorded, so it takes no settings on cleaning or on choosing bursts."""
+    of_signals = ("clean", "retune", "gain_db", "bandwidth", "frequency", "duration", "drop_background")
+    return {name: value for name, value in settings.items() if not (own.get("background") and name in of_signals)}
