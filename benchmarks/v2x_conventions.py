@@ -76,7 +76,7 @@ def fitted(dataset: Dataset, name: str, features: torch.Tensor, among: np.ndarra
     spec, (train, test) = RECIPE.models[name], (np.intersect1d(dataset.rows_of(s), among) for s in ("train", "test"))
     task = Task(axes={"line": features.shape[1]}, outputs=3 + spec.params.rejects, wraps=False, uses_carrier=False)
     model = MODELS[spec.kind].build(spec.params, task)
-    MODELS[spec.kind].fit(spec.params, model, features[train], torch.from_numpy(dataset.targets[train]))
+    MODELS[spec.kind].fit(spec.params, model, features[train], torch.tensor(dataset.targets[train]))
     logits = model(features[test]).numpy()
     predicted = np.array(dataset.classes)[logits[:, :3].argmax(1)]
     return dataset.examples.iloc[test].assign(predicted=predicted, empty=logits.argmax(1) == 3)
@@ -115,7 +115,7 @@ def layouts(dataset: Dataset, native: dict[str, torch.Tensor]) -> Figure:
     figure, panels = grid(4, columns=4, size=(2.4, 2.4), share=False)
     for place, panel in enumerate(panels):
         name, common = ("forest", "svm")[place % 2], place // 2
-        vectors = dataset.features[RECIPE.models[name].features][rows] if common else native[name][rows].numpy()
+        vectors = dataset.features[RECIPE.models[name].features][rows] if common else native[name].numpy()[rows]
         points = in_plane(reduced(vectors), "tsne", 30)
         for target, label in enumerate(dataset.classes):
             panel.plot(*points[dataset.targets[rows] == target].T, ls="", ms=2, label=label)

@@ -20,8 +20,8 @@ def write_recipe(given: Path, stated: Stated, output: Path | None, *, as_json: b
     output = output.expanduser() if output else Path(f"{name}.yaml")
     if output.exists():
         raise InputError(f"{output} is there already. Delete it, or name another file with --output.")
-    text = starter(given, stated, name=name, beside=output.absolute().parent)
     output.parent.mkdir(parents=True, exist_ok=True)
+    text = starter(given, stated, name=name, beside=output.absolute().parent)
     with output.open("x", encoding="utf-8") as file:
         file.write(text)
     if as_json:

@@ -42,7 +42,8 @@ class RecordedPool:
                 first, last = (round(fraction * entry.n_samples) for fraction in fractions)
                 own = spans.clip(first, last)
                 if len(bursts):
-                    own = own[(first <= spans.mean(axis=1)) & (spans.mean(axis=1) < last)]
+                    whole, middles = (own == spans).all(axis=1), spans.mean(axis=1)
+                    own = own[whole if whole.any() else (first <= middles) & (middles < last)]
                     within = np.tile([first, last], (len(own), 1))
                 else:
                     within = own = own[own[:, 1] - own[:, 0] >= window.length_at(entry.sample_rate)]

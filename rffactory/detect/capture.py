@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
 from scipy import fft
@@ -15,7 +14,7 @@ from rffactory.core.units import show
 from rffactory.detect.card import Card
 from rffactory.dsp.arrays import Samples, power
 from rffactory.dsp.bursts import survey
-from rffactory.dsp.emitters import is_traffic, own_signal
+from rffactory.dsp.emitters import is_traffic, less, own_signal
 from rffactory.dsp.floor import whitening_gain
 from rffactory.dsp.mix import white_noise
 from rffactory.dsp.resample import cut_band, fill_band
@@ -70,7 +69,7 @@ class Windows:
         self.size = card.window.length_at(capture.sample_rate)
         found = survey(capture.samples, window=self.size, zoom=ratio, real=capture.real)
         others = is_traffic(found, capture.sample_rate, card.traffic)
-        own = own_signal(replace(found, bursts=list(compress(found.bursts, ~others))))
+        own = own_signal(less(found, ~others))
         self.survey = replace(own, has_idle=found.has_idle) if others.any() and not own.steady else own
         spare = max(len(capture.samples) - self.size, 0)
         self.starts = np.linspace(0, spare, math.ceil(2 * spare / self.size) + 1).astype(int)

@@ -11,7 +11,7 @@ from rffactory.core.clip import Box
 from rffactory.dsp.arrays import Samples, read_padded
 from rffactory.dsp.columns import STEADY_COLUMNS, column_power, receiver_gains
 from rffactory.dsp.floor import cell_power, has_noise, measure_floor
-from rffactory.dsp.tracks import FIELDS, START, STOP, UNDER_STRONGEST, WIDE, band, follow, join, measure_bands
+from rffactory.dsp.tracks import FIELDS, START, STOP, UNDER_STRONGEST, band, follow, join, measure_bands
 
 CHUNK_COLUMNS = 2048
 FLOOR_PIECES, FLOOR_PIECE = 32, 2**14
@@ -121,7 +121,7 @@ def survey(samples: Samples, *, window: int, zoom: float = 1.0, real: bool = Fal
             own = _find(column_power(iq, dc, n_fft), floor, before // n_fft, gap=gap, reach=reach, real=real)
             own[:, [START, STOP]] += (first - before) // n_fft
             found.append(own)
-    joined = join(np.concatenate(found), gap, n_fft, _narrow(n_fft))
+    joined = join(np.concatenate(found), gap, n_fft)
     bursts = [_as_burst(track, n_fft) for track in joined.tolist()]
     always = _steady_signal(floor, n_samples, reach=reach, real=real)
     return Survey(dc, floor, bursts, always, bool(bursts) and bool(idle.any()), live, len(read) / len(firsts))
@@ -131,14 +131,9 @@ def _find(cells: np.ndarray, floor: np.ndarray, first: int, *, gap: int, reach: 
     """The tracks in one chunk, which starts at column `first`. Like pulses under `gap` columns apart are one."""
     gains, n_fft = receiver_gains(cells, floor), len(floor)
     found = follow(cells, floor, gains, first, min(first + CHUNK_COLUMNS, len(cells)), real)
-    found = join(found, gap, n_fft, _narrow(n_fft))
+    found = join(found, gap, n_fft)
     measure_bands(found, cells, floor, gains, reach, real)
     return found
-
-
-def _narrow(n_fft: int) -> float:
-    """Under this many bins, a pulse's width says more of its length than of its sender."""
-    return max(WIDE, n_fft / 16)
 
 
 def _as_burst(track: list[float], n_fft: int) -> Burst:

@@ -8,7 +8,8 @@ from rffactory.dsp.arrays import one_thread
 
 AT_ONCE = 2**15  # samples, so that the frames stay in the cache
 STEADY_COLUMNS = 65
-PARTS = 16
+BLOCK, PARTS = 5, 16  # columns, and parts of the band
+LOW_READING = 0.72  # of the least of many such means, in noise
 MOST_GAIN = 1000.0
 _compiled = numba.njit(cache=True, nogil=True, fastmath={"contract", "reassoc"})
 
@@ -41,7 +42,8 @@ def _cut_frames(values: np.ndarray, offset: np.ndarray, window: np.ndarray, fram
         for k in range(len(window) // 2 - 16, len(window) // 2 + 16):
             heard |= own[k] != 0
         if not heard:
-            out[:] = own[: len(window)] * window
+            for k in range(len(window)):
+                out[k] = own[k] * window[k]
 
 
 @_compiled
@@ -54,22 +56,22 @@ def _add_pairs(spectra: np.ndarray, cells: np.ndarray) -> None:
 
 def receiver_gains(cells: np.ndarray, floor: np.ndarray) -> np.ndarray:
     """How far the floor is raised in each column: by what lifts every part of the band, and for long."""
-    parts = _part_means(cells, 1 / floor)
-    lowest = ndimage.uniform_filter1d(parts, 5, axis=1).min(axis=0)
-    # The least of many noisy means reads low, by this much.
-    lasting = ndimage.maximum_filter1d(ndimage.grey_opening(lowest, STEADY_COLUMNS), 7) / 0.72
-    return np.clip(lasting, 1, MOST_GAIN).astype(np.float32)
+    lowest = _quietest_parts(cells, 1 / floor)
+    lasting = ndimage.maximum_filter1d(ndimage.grey_opening(lowest, STEADY_COLUMNS // BLOCK), 3) / LOW_READING
+    return np.clip(lasting, 1, MOST_GAIN).astype(np.float32).repeat(BLOCK)[: len(cells)]
 
 
 @_compiled
-def _part_means(cells: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    parts = min(PARTS, len(weights) // 16)
-    means, width = np.empty((parts, len(cells))), len(weights) // parts
-    for column in range(len(cells)):
-        own = cells[column]
-        for part in range(parts):
-            total = np.float32(0)
-            for k in range(numba.uintp(part * width), numba.uintp(part * width + width)):
-                total += own[k] * weights[k]
-            means[part, column] = total / width
-    return means
+def _quietest_parts(cells: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each block of columns, the least weighted mean over any part of the band."""
+    width = max(len(weights) // PARTS, 16)
+    lowest, sums = np.full(-(-len(cells) // BLOCK), np.inf), np.empty(len(weights), np.float32)
+    for block in range(len(lowest)):
+        own = cells[block * BLOCK : (block + 1) * BLOCK]
+        sums[:] = 0
+        for column in range(len(own)):
+            for k in range(len(sums)):
+                sums[k] += own[column, k] * weights[k]
+        for first in range(0, len(sums), width):
+            lowest[block] = min(lowest[block], sums[first : first + width].sum() / (width * len(own)))
+    return lowest

@@ -1,10 +1,13 @@
 """Telling the bursts of a capture's own signal from other traffic."""
 
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import accumulate, compress
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from rffactory.dsp.bursts import PROMINENT, Burst, Survey
 from rffactory.dsp.floor import strong_level
@@ -48,9 +51,21 @@ def without_shadows(found: Survey) -> Survey:
         while waiting and waiting[-1].start <= burst.start + margin:
             running.append(waiting.pop())
         running = [other for other in running if other.stop + margin > burst.start]
-        if not any(one.stop + margin >= burst.stop and one.level > UNDER_STRONGEST * burst.level for one in running):
+        if not any(_shades(one, burst, margin) for one in running):
             kept.append(burst)
     return replace(found, bursts=kept)
+
+
+def _shades(strong: Burst, weak: Burst, margin: int) -> bool:
+    together = strong.start + margin >= weak.start and weak.stop + margin >= strong.stop
+    return strong.stop + margin >= weak.stop and strong.level > (4 if together else UNDER_STRONGEST) * weak.level
+
+
+def less(found: Survey, kept: Iterable[bool]) -> Survey:
+    """The survey with only the `kept` bursts. Where some go, spurs must not be left to pass for the signal."""
+    bursts = list(compress(found.bursts, kept))
+    spurs = ndimage.median_filter(found.floor, 2 * LINE_BINS + 1, mode="wrap").max() < PROMINENT * found.noise_power
+    return replace(found, bursts=bursts, always=None if spurs and len(bursts) < len(found.bursts) else found.always)
 
 
 def is_faint(burst: Burst, found: Survey) -> bool:
@@ -101,13 +116,30 @@ def traffic_in(found: Survey, sample_rate: float) -> list[Traffic]:
 
 
 def is_traffic(found: Survey, sample_rate: float, kinds: Iterable[Traffic]) -> np.ndarray:
-    """Which of a survey's bursts are like one of `kinds`."""
+    """Which of a survey's bursts are like one of `kinds`, or collide with a stronger one that is."""
     widths, lengths, places = _shapes(found.bursts, sample_rate)
-    short, long = np.zeros((2, len(widths)), bool)
+    short, long, of_kinds = np.zeros(len(widths), bool), np.zeros(len(widths), bool), []
     for kind in kinds:
-        alike = np.abs(np.log(widths / kind.width)) < np.log(WIDTHS)
+        of_kinds.append(alike := np.abs(np.log(widths / kind.width)) < np.log(WIDTHS))
         if kind.place is not None:
             alike &= np.abs(places - kind.place) < LINE_BINS * sample_rate / len(found.floor)
         short |= alike & (lengths < kind.longest * LENGTHS)
         long |= alike & (lengths > kind.shortest / LENGTHS)
-    return short & long
+    like = short & long
+    # Where nearly all of a width are traffic, the rest are packets that ran together or were cut short.
+    like = np.any([like, *(alike for alike in of_kinds if like[alike].sum() > 0.8 * alike.sum())], axis=0)
+    collided = _collided(found, like)
+    return like | (collided if 2 * collided.sum() <= (~like).sum() else False)
+
+
+def _collided(found: Survey, like: np.ndarray) -> np.ndarray:
+    others, margin = list(compress(found.bursts, like)), SHADOW_COLUMNS * len(found.floor)
+    starts, reached = [one.start for one in others], list(accumulate((one.stop for one in others), max))
+    collided = np.zeros(len(like), bool)
+    for place in np.flatnonzero(~like) if others else ():
+        own = found.bursts[place]
+        during = others[bisect(reached, own.start + margin) : bisect(starts, own.stop - margin)]
+        collided[place] = any(
+            one.stop > own.start + margin and one.shares_band(own) and one.level > own.level / 4 for one in during
+        )
+    return collided

@@ -171,7 +171,7 @@ class Models:
             raise SettingError(key, IMPORTED_AS_IT_IS)
         if protocol.per_snr == "own_rows":
             fewest = min(spec.count for spec in self.design.classes.values()) * min(split.values())
-            if fewest * (protocol.labelled or 1) < (needed := len(test_on.snr_db.values) + 1):
+            if fewest * (protocol.labelled or 1) + 1e-6 < (needed := len(test_on.snr_db.values)):
                 raise SettingError(
                     (*key, "per_snr"),
                     f"own_rows needs {needed} labels of each class in each split. Raise `examples_per_class`.",

@@ -14,7 +14,7 @@ from rffactory.core.settings import Settings, fold
 from rffactory.core.units import Hertz, Seconds
 from rffactory.dsp.arrays import read_padded
 from rffactory.dsp.bursts import Burst, Survey
-from rffactory.dsp.emitters import Traffic, is_traffic, main_emitter, own_signal
+from rffactory.dsp.emitters import Traffic, is_traffic, less, main_emitter, own_signal
 from rffactory.dsp.floor import cell_power
 from rffactory.recordings.recording import Annotation, Recording
 
@@ -95,7 +95,7 @@ def choose(found: Survey, recording: Recording, choice: Choice, traffic: list[Tr
 
     def keeping(kept: list[bool], reason: str) -> Survey:
         dropped.setdefault(reason, []).extend(compress(found.bursts, (not keep for keep in kept)))
-        return replace(found, bursts=list(compress(found.bursts, kept)))
+        return less(found, kept)
 
     found = keeping([choice.allows(burst, rate) for burst in found.bursts], OUT_OF_BOUNDS)
     if found.always and not choice.allows(found.always, rate):

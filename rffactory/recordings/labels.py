@@ -14,7 +14,9 @@ from rffactory.recordings.recording import Recording, Stated
 from rffactory.recordings.table import is_table, read_table
 
 Origin = Literal["folders", "annotations", "csv", "set", "names"]
-_BACKGROUND = re.compile(r"(background|noise|nothing|idle|empty|none|ambient|no[ _-]?signal)([ _-](only|band|noise))?")
+_BACKGROUND = re.compile(
+    r"(.*[\W_])?(backgrounds?|bg|ambient|idle|empty|nothing)([\W\d_].*)?|none|no.?signal|noise(.?only|.?floor|[\W\d_]*)"
+)
 # A number, date, frequency or rate, and all that follows it.
 _TAKE = re.compile(r"([ _.-]+(\d|take|run|rec\b)|\d+$).*", re.IGNORECASE)
 

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+from captures import crowded
 
 import rffactory as rf
 from rffactory.dsp import bursts
 from rffactory.dsp.clean import keep_bursts, keyed
-from rffactory.dsp.emitters import own_signal
+from rffactory.dsp.emitters import is_traffic, main_emitter, own_signal, traffic_in, without_shadows
 from support import RATE, carrier, likeness, noise, pulses, through_receiver
 
 CHUNK = 256 * bursts.CHUNK_COLUMNS
@@ -118,3 +119,42 @@ def test_cleaning_leaves_no_holes_in_a_noise_like_burst():
     band = np.fft.ifft(np.fft.fft(noise(20_000)) * (np.abs(np.fft.fftfreq(20_000)) < 0.05))
     kept = cleaned(through_receiver(np.pad(3 * band, 50_000), 1))
     assert np.count_nonzero(kept[50_100:69_900]) == 19_800
+
+
+def band_noise(n_samples, width, level, seed=5):
+    """With `level` as its density, where white noise of unit power has 1."""
+    return (
+        np.fft.ifft(np.fft.fft(noise(n_samples, seed)) * (np.abs(np.fft.fftfreq(n_samples)) < width / 2)) * level**0.5
+    )
+
+
+def test_a_weak_wide_burst_and_a_weak_narrow_one_are_each_found_whole():
+    wide = np.pad(band_noise(20_000, 0.6, 3), (30_000, 150_000))
+    narrow = 0.15 * pulses(200_000, width=40_000, period=1e6, count=1, start=120_000, frequency=-50e3)  # at -16 dB
+    found = bursts.survey((wide + narrow + noise(200_000)).astype(np.complex64), window=32768).bursts
+    np.testing.assert_allclose([burst[:2] for burst in found], [(30_000, 50_000), (120_000, 160_000)], atol=2500)
+    np.testing.assert_allclose([(burst.low, burst.high) for burst in found], [(-0.3, 0.3), (-0.2, -0.2)], atol=0.03)
+    np.testing.assert_allclose([burst.power for burst in found], [1.8, 0.0225], rtol=0.25)
+
+
+@pytest.mark.parametrize("step_db", [-15, 4, 10, 25])
+def test_a_step_in_gain_is_no_burst_and_hides_none(step_db):
+    gain = np.where((np.arange(600_000) > 200_000) & (np.arange(600_000) < 330_000), 10 ** (step_db / 20), 1)
+    train = pulses(600_000, width=5000, period=200_000, count=3, start=50_000, frequency=30e3)
+    found = without_shadows(bursts.survey((through_receiver(train, 0) * gain).astype(np.complex64), window=32768))
+    assert [round(burst.start, -4) for burst in found.bursts if abs(burst.centre) > 0.02] == [50_000, 250_000, 450_000]
+
+
+def test_a_link_is_told_from_louder_wifi_in_its_band():
+    heard = {name: bursts.survey(iq, window=32768) for name, iq in crowded(2**21, 0).items()}
+    others = is_traffic(heard["psk"], 20e6, traffic_in(heard["background"], 20e6))
+    link = main_emitter([burst for burst, other in zip(heard["psk"].bursts, others, strict=True) if not other])
+    assert len(link) > 15  # of 46; the rest collided
+    assert all(burst.low < -0.1 < burst.high and burst.stop - burst.start < 9500 for burst in link)
+    assert np.quantile([burst.core for burst in link], 0.9) < 0.07
+
+
+def test_a_long_capture_can_be_sampled():
+    iq = through_receiver(pulses(8 * CHUNK, width=3000, period=CHUNK, count=8, start=99_000, frequency=3e4), 0)
+    found = without_shadows(bursts.survey(iq, window=32768, most=2 * CHUNK))
+    assert (found.looked_at, [burst.start // CHUNK for burst in found.bursts]) == (0.25, [0, 4])
