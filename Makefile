@@ -25,9 +25,15 @@ bench: install
 	$(BIN)/python benchmarks/demo.py
 	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/ism.py
+	$(BIN)/python benchmarks/first_recipe.py
+	$(BIN)/python benchmarks/indexing.py
 	$(BIN)/python benchmarks/pretraining.py
 	$(BIN)/python benchmarks/radar.py radar
 	$(BIN)/python benchmarks/radar.py radar_small
+	$(BIN)/python benchmarks/emd.py
+	$(BIN)/python benchmarks/v2x.py v2x
+	$(BIN)/python benchmarks/v2x.py v2x_paper
+	$(BIN)/python benchmarks/v2x_conventions.py
 
 # Records the versions in .venv as the tested ones.
 constraints:

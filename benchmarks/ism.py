@@ -1,4 +1,4 @@
-"""Train on nine real devices with default settings, then predict on recordings that training never saw."""
+"""`init` and `run` on nine real devices, then `predict` on recordings that training never saw."""
 
 import argparse
 import tempfile
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import command, ism_classes
+from common import command, ism_folder
 
 import rffactory as rf
 
@@ -27,8 +27,9 @@ def elsewhere(iq: np.ndarray, other: np.ndarray, rng: np.random.Generator) -> np
 
 def main(folder: Path, seed: int, split: str) -> None:
     recipe = folder / "ism.yaml"
-    recipe.write_text(f"name: ism\nseed: {seed}\nsample_rate: 250 kHz\nlength: 32768\nclasses:\n{ism_classes()}")
-    _, seconds = command("run", recipe, "--data", folder)
+    recipe.unlink(missing_ok=True)
+    command("init", ism_folder(), "--datatype", "cu8", "--sample-rate", RATE, "--output", recipe)
+    _, seconds = command("run", recipe, "--data", folder, "--set", f"seed={seed}")
     print(f"{len(recipe.read_text().splitlines())}-line recipe built and trained in {seconds:.0f} s")
 
     table = pd.read_parquet(folder / "ism/models/best/predictions.parquet").query("split == @split")
@@ -37,7 +38,8 @@ def main(folder: Path, seed: int, split: str) -> None:
         print(f"{split} balanced accuracy, {title}: {recalls.mean():.3f}")
 
     model, rng = rf.load_model(folder / "ism/models/best"), np.random.default_rng(0)
-    files = [(label, read(folder / name)) for label, name in table[["label", "group"]].drop_duplicates().to_numpy()]
+    recorded = table.query("label != 'background'")[["label", "group"]].drop_duplicates()
+    files = [(label, read(folder / name)) for label, name in recorded.to_numpy()]
     untouched, same, moved, quiet = [], [], [], []
     for label, iq in files:
         said = [model.predict(iq * gain, sample_rate=RATE).label for gain in (1, 1e-3, 1e3)]
