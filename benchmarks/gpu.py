@@ -10,7 +10,8 @@ from rffactory.training.card import task_of
 from rffactory.training.loop import learn_from
 
 NETWORKS = {"radar_paper": ["pretrained", "scratch", "resnet", "vgg", "vit", "mae_pretrained", "convnext"]}
-CPU_BATCH = 8
+NETWORKS["drone_paper"] = ["vgg11", "vgg13", "vgg16", "vgg19"]
+CPU_VALUES = 8 * 224**2
 
 
 def examples_per_s(network: torch.nn.Module, features: torch.Tensor, steps: int) -> float:
@@ -37,6 +38,6 @@ if __name__ == "__main__":
             task = task_of(spec, recipe.design, recipe.features[spec.features].transform)
             network = MODELS[spec.kind].build(spec.params, task)
             features = torch.rand(spec.params.batch_size, *task.axes.values())
-            cpu = examples_per_s(network, features[:CPU_BATCH], 1)
+            cpu = examples_per_s(network, features[: max(CPU_VALUES // features[0].numel(), 1)], 1)
             gpu = examples_per_s(network.cuda(), features.cuda(), 15)
-            print(f"{spec.kind:<16} batch {len(features):>3}  GPU {gpu:6.0f}  CPU {cpu:5.1f}  ratio {gpu / cpu:4.0f}")
+            print(f"{name:<16} batch {len(features):>3}  GPU {gpu:6.0f}  CPU {cpu:5.1f}  ratio {gpu / cpu:4.0f}")

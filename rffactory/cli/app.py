@@ -161,6 +161,9 @@ def init(
     datatype: Datatype = None,
     variable: Variable = None,
     channel: Channel = None,
+    origin: Annotated[
+        str | None, typer.Option("--from", metavar="WHAT", help="Labels from folders, annotations, csv or names.")
+    ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="YAML", help="Default: here, named for the folder.")
     ] = None,
@@ -169,7 +172,9 @@ def init(
     """Write a recipe for a folder of captures."""
     from rffactory.cli.init import write_recipe
 
-    write_recipe(folder.expanduser(), _stated(sample_rate, datatype, variable, channel), output, as_json=as_json)
+    write_recipe(
+        folder.expanduser(), _stated(sample_rate, datatype, variable, channel), origin, output, as_json=as_json
+    )
 
 
 @app.command("list")

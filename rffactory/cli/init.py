@@ -4,16 +4,20 @@ import re
 import shlex
 import unicodedata
 from pathlib import Path
+from typing import cast, get_args
 
 from rffactory.cli.output import print_json
-from rffactory.core.errors import InputError
+from rffactory.core.errors import InputError, no_such
 from rffactory.recipe.starter import starter
+from rffactory.recordings.labels import Origin
 from rffactory.recordings.recording import Stated
 
 
-def write_recipe(given: Path, stated: Stated, output: Path | None, *, as_json: bool) -> None:
+def write_recipe(given: Path, stated: Stated, origin: str | None, output: Path | None, *, as_json: bool) -> None:
     if not given.exists():
         raise InputError(f"{given}: there is no such folder. Give the one that holds your captures.")
+    if origin not in (None, *get_args(Origin)):
+        raise InputError(f"--from: {no_such('source of labels', origin, get_args(Origin))}")
     title = output.stem if output else (given if given.is_dir() else given.parent).resolve().name
     plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
     name = re.sub(r"[^\w-]+", "_", plain).strip("_-")[:64] or "captures"
@@ -21,7 +25,7 @@ def write_recipe(given: Path, stated: Stated, output: Path | None, *, as_json: b
     if output.exists():
         raise InputError(f"{output} is there already. Delete it, or name another file with --output.")
     output.parent.mkdir(parents=True, exist_ok=True)
-    text = starter(given, stated, name=name, beside=output.absolute().parent)
+    text = starter(given, stated, cast(Origin | None, origin), name=name, beside=output.absolute().parent)
     with output.open("x", encoding="utf-8") as file:
         file.write(text)
     if as_json:

@@ -7,7 +7,7 @@ from typing import Any
 from rffactory.cli.output import print_json, print_table
 from rffactory.core.errors import InputError
 from rffactory.core.units import show
-from rffactory.dsp.emitters import without_shadows
+from rffactory.dsp.emitters import own_signal, without_shadows
 from rffactory.recordings.describe import describe, quick_survey
 from rffactory.recordings.files import open_stated
 from rffactory.recordings.recording import Recording, Stated
@@ -21,6 +21,8 @@ def inspect_file(file: Path, stated: Stated, picture: Path, *, as_json: bool) ->
         raise InputError(f"--picture: {picture} must end in .png.")
     recording = open_stated(file.expanduser(), stated)
     found = without_shadows(quick_survey(recording))
+    if not found.has_only_lines and (own := own_signal(found)).steady:  # a signal that fills most or all of the time
+        found = own
     picture.parent.mkdir(parents=True, exist_ok=True)
     picture.write_bytes(capture_plots.capture(recording, found.bursts))
     facts = describe(recording, found) | {"picture": str(picture)}

@@ -22,6 +22,10 @@ class Window(Settings):
         """The lowest and highest frequency that an example holds."""
         return (0.0 if self.real else -self.sample_rate / 2), self.sample_rate / 2
 
+    @property
+    def width(self) -> float:
+        return self.band[1] - self.band[0]
+
     def length_at(self, sample_rate: float) -> int:
         """How many samples at another rate last as long as one example."""
         return max(1, round(self.length * sample_rate / self.sample_rate))

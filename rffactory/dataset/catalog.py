@@ -10,11 +10,15 @@ from rffactory.core.documents import read_document, write_document
 from rffactory.core.errors import InputError, raise_together
 from rffactory.core.progress import progress
 from rffactory.core.units import show
+from rffactory.core.window import Window
 from rffactory.dataset.sources import Located
 from rffactory.dsp.bursts import Survey
-from rffactory.dsp.emitters import Traffic, is_faint, traffic_in
+from rffactory.dsp.emitters import is_faint
+from rffactory.dsp.traffic import Traffic, traffic_in
+from rffactory.dsp.vectors import busy_vectors
 from rffactory.recipe.schema import Design, Recorded
 from rffactory.recordings.choose import LIKE_BACKGROUND, OUT_OF_BOUNDS, REASONS, Choice, annotated, choose, within_time
+from rffactory.recordings.consensus import agreed, width_of
 from rffactory.recordings.entry import Entry
 from rffactory.recordings.index import survey_cached
 from rffactory.recordings.labels import alike_together
@@ -40,7 +44,7 @@ class Catalog:
     def in_use(self, source: Recorded) -> dict[str, Entry]:
         """All the files of a noise or a set, and those of a class that hold its signal."""
         files = self.of(source)
-        if source.is_noise or source.imported:
+        if source.is_noise or source.imported or source.vectors:
             return files
         bursty = {
             identity: entry for identity, entry in files.items() if entry.survey.bursts and not entry.survey.steady
@@ -89,7 +93,7 @@ class Catalog:
                 for entry in used.values():
                     labels.setdefault(entry.content, {})[label] = entry.name
         shared = [f"{min(own.values())} ({', '.join(own)})" for own in labels.values() if len(own) > 1]
-        found = {"have no bursts, and are left out": idle, "are in several classes": shared}
+        found = {"have no bursts of their class, and are left out": idle, "are in several classes": shared}
         return [f"{len(names)} files {what}: {', '.join(names[:10])}" for what, names in found.items() if names] + [
             f"{label}: {own[LIKE_BACKGROUND]:,} bursts like the background's are dropped, and {own['bursts']:,} kept"
             for label, own in self.counts(design).items()
@@ -115,10 +119,15 @@ def make_catalog(design: Design, located: dict[str, list[Located]], cache: Path,
     surveys = _surveys(design, [one for group in located.values() for one in group if not one.file.rows], cache, mapper)
     entries: dict[str, Entry] = {}
     traffic: list[Traffic] = []
+    noises: list[Entry] = []
     for key, source in sorted(sources.items(), key=lambda pair: not pair[1].is_noise):
-        for one in located[key]:
-            entries[one.identity] = entry = _chosen(one, source, surveys, traffic)
-            traffic += traffic_in(entry.survey, entry.sample_rate) if source.is_noise else []
+        own = [_chosen(one, source, surveys, traffic, design.window) for one in located[key]]
+        if source.is_noise:
+            noises += own
+            traffic += [kind for entry in own for kind in traffic_in(entry.survey, entry.sample_rate)]
+        elif not (source.imported or source.vectors or any(one.file.notes for one in located[key])):
+            own = agreed(own, noises if source.choice.drop_background else [], design.window.width)
+        entries |= {one.identity: entry for one, entry in zip(located[key], own, strict=True)}
     catalog = Catalog(entries, {key: [one.identity for one in group] for key, group in located.items()}, traffic)
     raise_together([fault for label, source in design.recorded() if (fault := _fault(catalog, design, label, source))])
     return catalog
@@ -141,12 +150,17 @@ def _survey(design: Design, cache: Path, one: Located) -> Survey | InputError:
     return survey_cached(one.file.recording, one.entry.samples, design.window, cache)
 
 
-def _chosen(one: Located, source: Recorded, surveys: dict[str, Survey], traffic: list[Traffic]) -> Entry:
+def _chosen(
+    one: Located, source: Recorded, surveys: dict[str, Survey], traffic: list[Traffic], window: Window
+) -> Entry:
     if source.imported:
         return one.entry
     found, recording, notes = surveys[one.entry.samples], one.file.recording, one.file.notes
     if source.is_noise:
         return replace(one.entry, survey=within_time(found, source.choice, recording, notes))
+    if source.vectors:
+        busy = busy_vectors(recording, window.length_at(recording.sample_rate))
+        return replace(one.entry, survey=within_time(replace(found, bursts=[], live=busy), source.choice, recording))
     if notes:
         own, dropped = annotated(found, recording, source.choice, notes)
     else:
@@ -175,13 +189,11 @@ def _fault(catalog: Catalog, design: Design, label: str | None, source: Recorded
             f"classes.{label}: nothing stands out of the noise in {named}. Check the datatype. "
             "If the signal fills the band and never stops, write `clean: false`; if it is noise, `background: true`."
         )
-    low, high = design.window.band
     for entry in files.values():
-        main = max(entry.survey.bursts, key=lambda burst: burst.energy, default=None)
-        if main and (width := main.core * entry.sample_rate) > high - low:
+        if (width := width_of(entry)) > design.window.width:
             return (
                 f"classes.{label}: the signal in {entry.name} is {show(width, 'Hz')} wide, but an example holds only "
-                f"{show(high - low, 'Hz')}. Raise the recipe's `sample_rate`; or if that is other traffic, "
+                f"{show(design.window.width, 'Hz')}. Raise the recipe's `sample_rate`; or if that is other traffic, "
                 "bound the class's `bandwidth`."
             )
     return None

@@ -69,6 +69,7 @@ class RecordedPool:
             earliest, latest = (min(max(start, first), max(last - size, first)) for start in (earliest, latest))
         start = int(rng.integers(earliest, latest + 1))
         cut = {"start_sample": start, "within": (first, last), "clean": self.source.clean, "bursts": []}
+        cut |= {"vector": True} if self.source.vectors else {}
         if len(share.bursts):
             bursts, low, high = self._bursts(share, piece, max(start, first), min(start + size, last))
             centre, shift, slack = self._tune(entry, low, high, offset_hz, rng)
@@ -84,7 +85,7 @@ class RecordedPool:
 
     def _bursts(self, share: _Share, piece: list[int], start: int, stop: int) -> tuple[list[int], float, float]:
         """The bursts in a window that fit in one example's band with the one that it was placed on, and their band."""
-        rate, width = share.entry.sample_rate, self.window.band[1] - self.window.band[0]
+        rate, width = share.entry.sample_rate, self.window.width
         starts, stops = share.bursts.T
         present = np.flatnonzero((starts < stop) & (stops > start)).tolist()
         bursts = share.entry.survey.bursts

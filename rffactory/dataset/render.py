@@ -1,7 +1,7 @@
 """An example's samples, as a pure function of its row."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
@@ -12,6 +12,7 @@ from rffactory.core.errors import InputError
 from rffactory.dataset.catalog import Catalog
 from rffactory.dataset.example import Drawn, Example
 from rffactory.dsp.mix import at_power, mix_parts
+from rffactory.dsp.vectors import in_burst
 from rffactory.recipe.schema import Design
 from rffactory.recordings.cut import Cut, cut_clip
 from rffactory.recordings.recording import Recording
@@ -102,4 +103,5 @@ class Renderer:
         found, given = self.catalog.files[drawn.file].survey, drawn.parameters
         bursts = [found.bursts[index] for index in given["bursts"]]
         cut = Cut(given["start_sample"], given["within"], bursts, given["centre_hz"], given["shift_hz"], given["clean"])
-        return cut_clip(self.open_file(drawn.file), found, cut, self.design.window, rng)
+        clip = cut_clip(self.open_file(drawn.file), found, cut, self.design.window, rng)
+        return replace(clip, on=in_burst(clip.iq)) if "vector" in given else clip

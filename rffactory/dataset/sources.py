@@ -11,11 +11,11 @@ from rffactory.core.errors import InputError, no_such, raise_together
 from rffactory.core.fingerprint import fingerprint
 from rffactory.core.progress import progress
 from rffactory.recipe.schema import Design, Recipe, Recorded
-from rffactory.recordings.choose import same_label
+from rffactory.recordings.choose import alone, same_label
 from rffactory.recordings.crop import cropped
 from rffactory.recordings.entry import Entry
 from rffactory.recordings.files import find_captures, open_stated
-from rffactory.recordings.index import content_hash, identify, scan
+from rffactory.recordings.index import content_hash, faults_within, identify
 from rffactory.recordings.labels import alike_together, over
 from rffactory.recordings.recording import Annotation, Recording, Stated
 from rffactory.recordings.table import is_table, read_table
@@ -57,11 +57,7 @@ def open_sources(recipe: Recipe) -> dict[str, list[Opened]]:
             problems.append(f"{recipe.file}: {'noise' if label is None else f'classes.{label}'}: recordings: {error}")
     if problems or opener.faults:
         # The build will not start, so look now for the faults that it would have found next.
-        for recording in opener.recordings.values():
-            try:
-                scan(recording) if recording else None
-            except InputError as error:
-                opener.faults.append(str(error))
+        opener.faults += faults_within(filter(None, opener.recordings.values()))
     raise_together(problems + alike_together(opener.faults))
     _check_columns(recipe, [file for files in opened.values() for file in files])
     return opened
@@ -93,6 +89,8 @@ class _Opener:
             elif wanted and listed is None:
                 labels.update(note.label for note in recording.annotations if note.label)
                 notes = [note for note in recording.annotations if same_label(note.label, wanted)]
+                if source.is_noise and notes:
+                    notes = alone(notes, [note for note in recording.annotations if not same_label(note.label, wanted)])
             if notes or rows or not (wanted and listed is None):
                 relative = not any(Path(pattern).expanduser().is_absolute() for pattern in source.patterns)
                 inside = relative and path.is_relative_to(self.recipe.folder)
@@ -100,7 +98,9 @@ class _Opener:
                 by_folder = {"folder": name.rpartition("/")[0]} if "folder" in self.design.grouping.columns else {}
                 files.append(Opened(name, stated, by_folder | columns, recording, notes, rows))
         if not files and not faulty:
-            raise InputError(f"in {', '.join(source.patterns)}, {no_such('label', wanted, labels)}")
+            busy = f"{wanted!r} is never on alone, and a background is taken over the whole band. Mark a quiet time."
+            cause = busy if any(same_label(one, wanted or "") for one in labels) else no_such("label", wanted, labels)
+            raise InputError(f"in {', '.join(source.patterns)}, {cause}")
         return files
 
     def _named(self, source: Recorded) -> Iterator[tuple[Path, Stated, dict[str, str], str | None]]:

@@ -84,7 +84,7 @@ class _Dealer:
                 self._of_group.setdefault(group, dealt[0])
 
     def _is_named(self, split: str, entry: Entry) -> bool:
-        return split in self.grouping.named and self.grouping.named[split].keys() <= entry.columns.keys()
+        return split in self.grouping.named and all(map(entry.columns.get, self.grouping.named[split]))
 
     def groups(self, label: str | None, source: Recorded) -> dict[str, list[Entry]]:
         groups: dict[str, list[Entry]] = {}

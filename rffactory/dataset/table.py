@@ -102,6 +102,9 @@ class Drawer:
         values = complete(source.kind, source.draw(rng), window, rng)
         carrier, half = values["frequency"], bandwidth_of(source.kind, values, window) / 2
         slack = source.parameters["frequency"].slack(carrier) if "frequency" in source.parameters else (0.0, 0.0)
+        if values.get("hop_channels", 1) > 1:  # its SNR is taken in one channel, and it has no room to be moved
+            middle = min(max(carrier, window.band[0] + half), window.band[1] - half)
+            return Drawn(source.kind, values, (middle - half, middle + half)), (0.0, 0.0)
         return Drawn(source.kind, values, (carrier - half, carrier + half)), slack
 
 

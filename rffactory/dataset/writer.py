@@ -24,6 +24,7 @@ from rffactory.features.base import Feature
 
 BLOCK_BYTES = 8 * 2**20
 MAX_BLOCK_ROWS = 1024
+MAX_BLOCK_SAMPLES = 2**27  # that are rendered for it, so that a small feature of long examples is still shared out
 _UNITS = {"time": "s", "frequency": "Hz", "cycle_frequency": "Hz", "spacing": "Hz"}
 
 
@@ -57,7 +58,9 @@ class ArrayStage:
 
     def block_rows(self, n_rows: int) -> int:
         """Even blocks, since Zarr pads the last one to full size."""
-        most = min(max(BLOCK_BYTES // self.row_bytes, 1), MAX_BLOCK_ROWS)
+        most = min(
+            max(BLOCK_BYTES // self.row_bytes, 1), max(MAX_BLOCK_SAMPLES // self.window.length, 1), MAX_BLOCK_ROWS
+        )
         return math.ceil(n_rows / math.ceil(n_rows / most))
 
     def render(self, dataset: Dataset, row: int) -> tuple[np.ndarray, tuple[Box, ...]]:

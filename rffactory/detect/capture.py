@@ -14,10 +14,11 @@ from rffactory.core.units import show
 from rffactory.detect.card import Card
 from rffactory.dsp.arrays import Samples, power
 from rffactory.dsp.bursts import survey
-from rffactory.dsp.emitters import is_traffic, less, own_signal
+from rffactory.dsp.emitters import less, own_signal
 from rffactory.dsp.floor import whitening_gain
 from rffactory.dsp.mix import white_noise
 from rffactory.dsp.resample import cut_band, fill_band
+from rffactory.dsp.traffic import is_traffic
 from rffactory.recordings.crop import cropped
 from rffactory.recordings.recording import Recording, Stated, check_samples
 

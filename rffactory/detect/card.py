@@ -4,7 +4,7 @@ from typing import Any
 
 from rffactory.core.settings import Settings
 from rffactory.core.window import Window
-from rffactory.dsp.emitters import Traffic
+from rffactory.dsp.traffic import Traffic
 from rffactory.models.base import Task
 from rffactory.recordings.crop import Crop
 

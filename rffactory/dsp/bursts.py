@@ -16,7 +16,8 @@ from rffactory.dsp.tracks import FIELDS, START, STOP, UNDER_STRONGEST, band, fol
 CHUNK_COLUMNS = 2048
 FLOOR_PIECES, FLOOR_PIECE = 32, 2**14
 JOIN_COLUMNS = 12
-PROMINENT = 10.0
+PROMINENT, WIDE_PROMINENT = 10.0, 4.0
+LINE_BINS = 5
 
 
 class Burst(NamedTuple):
@@ -78,6 +79,11 @@ class Survey:
     def noise_power(self) -> float:
         return _flat_level(self.floor)
 
+    @property
+    def has_only_lines(self) -> bool:
+        """Whether all that is always there could be spurs."""
+        return bool(_without_lines(self.floor).max() < WIDE_PROMINENT * self.noise_power)
+
     def is_steady_at(self, burst: Burst) -> bool:
         """Whether something is always there in a burst's band."""
         return bool(self.floor[burst.covers(len(self.floor))].max(initial=0) > PROMINENT / 2 * self.noise_power)
@@ -86,6 +92,10 @@ class Survey:
     def receiver_floor(self) -> np.ndarray:
         """The part of the floor that is surely not the signal."""
         return self.floor if self.has_idle else np.minimum(self.floor, np.float32(self.noise_power))
+
+
+def _without_lines(floor: np.ndarray) -> np.ndarray:
+    return ndimage.median_filter(floor, 2 * LINE_BINS + 1, mode="wrap")
 
 
 def _flat_level(floor: np.ndarray) -> float:
@@ -180,12 +190,14 @@ def _extend_live(live: list[tuple[int, int]], iq: np.ndarray, first: int, size: 
 
 def _steady_signal(floor: np.ndarray, n_samples: int, *, reach: int, real: bool) -> Burst | None:
     n_fft, flat = len(floor), _flat_level(floor)
-    spectrum = floor - flat
+    spectrum, wide, least = floor - flat, _without_lines(floor) - flat, PROMINENT * flat
     if real:
-        spectrum[n_fft // 2 :] = 0
-    if spectrum.max() < PROMINENT * flat:
+        spectrum[n_fft // 2 :] = wide[n_fft // 2 :] = 0
+    if (WIDE_PROMINENT - 1) * flat < wide.max() < least and 2 * wide.sum() > spectrum.sum():
+        spectrum, least = wide, (WIDE_PROMINENT - 1) * flat  # a weak wide signal, which outweighs any spurs
+    if spectrum.max() < least:
         return None
-    runs, _ = ndimage.label(spectrum > max(spectrum.max() / UNDER_STRONGEST, PROMINENT * flat / 2))
+    runs, _ = ndimage.label(spectrum > max(spectrum.max() / UNDER_STRONGEST, least / 2))
     shares = np.bincount(runs, spectrum * (runs > 0))
     strong = np.flatnonzero(shares[runs] > shares.max() / 4)  # a weaker run is a spur
     # The shortest arc of the band that holds every strong bin lies opposite the widest gap between them.

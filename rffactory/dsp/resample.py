@@ -1,5 +1,8 @@
 """Changing the rate of a window. Done on its spectrum, so the band is flat right to the edge."""
 
+import math
+from fractions import Fraction
+
 import numpy as np
 from numpy.random import Generator
 from scipy import fft
@@ -30,3 +33,14 @@ def fill_band(n_in: int, n_out: int, *, noise_power: float, rng: Generator) -> n
 def resample(iq: np.ndarray, n_out: int) -> np.ndarray:
     """The same stretch of time in `n_out` samples, about the same centre frequency."""
     return iq if len(iq) == n_out else cut_band(fft.fft(iq), n_out)
+
+
+def heard_at(iq: np.ndarray, rate: float, new_rate: float, offset_hz: float) -> np.ndarray:
+    """A burst as a receiver at `new_rate` hears it, `offset_hz` from its centre. What is past the edge is lost."""
+    whole = Fraction(new_rate / rate).limit_denominator(1024).denominator
+    n_in = whole * fft.next_fast_len(math.ceil(len(iq) / whole))
+    n_out, shift = round(n_in * new_rate / rate), round(offset_hz / rate * n_in)
+    low, high = max(-(n_in // 2), -(n_out // 2) - shift), min((n_in + 1) // 2, (n_out + 1) // 2 - shift)
+    bins, out = np.arange(low, high), np.zeros(n_out, np.complex64)
+    out[bins + shift] = fft.fft(iq, n_in)[bins]
+    return fft.ifft(out, overwrite_x=True)[: max(round(len(iq) * new_rate / rate), 1)] * np.float32(n_out / n_in)

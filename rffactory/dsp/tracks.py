@@ -181,7 +181,7 @@ def _sum_round(values: np.ndarray, low: int, high: int) -> float:
         total += values[k]
     for k in range(high - len(values)):
         total += values[k]
-    return total
+    return float(total)
 
 
 @_compiled

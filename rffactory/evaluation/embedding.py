@@ -10,21 +10,23 @@ from rffactory.dataset.batch import batch_features
 from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import Model, load_model
 from rffactory.recipe.schema import Embedding
+from rffactory.training.folds import folds_of
 
 MAX_POINTS = 900
 MAX_VALUES = 2**15
 COMPONENTS = 50
 
 
-def shown_rows(dataset: Dataset) -> np.ndarray:
-    """The first test rows of each class, which are in random order and hold each SNR evenly."""
+def shown_rows(dataset: Dataset, folds: int | None = None) -> np.ndarray:
+    """The first test rows of each class, which are in random order; with `folds`, those of the first fold."""
     split = "test" if "test" in dataset.design.split else next(iter(dataset.design.split))
-    table = dataset.identities.iloc[dataset.rows_of(split)]
+    table = dataset.identities.iloc[folds_of(dataset, folds)[0][2] if folds else dataset.rows_of(split)]
     return table.groupby("label").head(max(MAX_POINTS // len(dataset.design.classes), 1)).index.to_numpy()
 
 
 def vectors_of(embedding: Embedding, dataset: Dataset, rows: np.ndarray) -> np.ndarray:
-    model = load_model(dataset.layout.stages[f"models/{embedding.model}"]) if embedding.model else None
+    folder = "fold_1" if embedding.folds else ""
+    model = load_model(dataset.layout.stages[f"models/{embedding.model}"] / folder) if embedding.model else None
     vectors = []
     for own in np.array_split(rows, len(rows) * dataset.design.window.length // 2**20 + 1):
         if len(own):

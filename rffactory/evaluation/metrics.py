@@ -9,7 +9,7 @@ import torch
 
 from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import load_model
-from rffactory.evaluation.scores import score
+from rffactory.evaluation.scores import over_folds, score
 from rffactory.recipe.schema import ModelSpec, Recipe, Sweep
 from rffactory.training.fit import fits_of
 
@@ -76,7 +76,8 @@ def _measure_model(
     def scored(tables: list[pd.DataFrame]) -> dict[str, Any]:
         return score(pd.concat(tables, ignore_index=True).query("split == 'test'"), dataset.classes, design.background)
 
-    own = scored([pd.read_parquet(folder / fit.name / "predictions.parquet") for fit in fits])
+    tables = [pd.read_parquet(folder / fit.name / "predictions.parquet") for fit in fits]
+    own = scored(tables) | {"folds": over_folds(tables, histories) if spec.folds else None}
     return own | entry | {
         "paper": spec.paper,
         "views": {view: scored(tables) for view, tables in on_views.items()},
@@ -95,6 +96,6 @@ def _origin(recipe: Recipe, label: str) -> str:
     recorded = sum(name == label for name, _ in recipe.design.recorded())
     if recipe.design.imported:
         return "imported, already mixed"
-    if not components:
+    if recipe.design.classes[label].background:
         return "background"
     return "simulated" if not recorded else "recorded" if recorded == len(components) else "recorded and simulated"

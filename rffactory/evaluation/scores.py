@@ -60,10 +60,33 @@ def score(predictions: pd.DataFrame, classes: list[str], background: list[str]) 
     return headline(predictions) | {
         "by_snr": {level: scores["balanced_accuracy"] for level, scores in levels.items()},
         "signals_taken_for_empty": float((signals["empty"] >= 0.5).sum() / max(len(signals), 1)),
+        "detection": _detection(predictions, background) if 0 < len(signals) < len(predictions) else None,
         "per_class": per_class,
         "confusion": matrix.tolist(),
         "levels": levels,
     }
+
+
+def _detection(predictions: pd.DataFrame, background: list[str]) -> dict[str, Any]:
+    """With every class that is a signal taken as one, and every background as another."""
+    merged = predictions.assign(**{name: predictions[name].isin(background) for name in ("label", "predicted")})
+    recalls = (merged["label"] == merged["predicted"]).groupby(merged["label"]).mean()
+    by_level = merged.groupby(snr_levels(merged["snr_db"]))
+    return {
+        "balanced_accuracy": balanced_accuracy(merged),
+        "signal_recall": float(recalls[False]),
+        "background_recall": float(recalls[True]),
+        "by_snr": {level_name(level): balanced_accuracy(rows) for level, rows in by_level},
+    }
+
+
+def over_folds(tables: list[pd.DataFrame], histories: list[dict[str, Any]]) -> dict[str, dict[str, float]]:
+    """The mean and the sample deviation of each fold's own figures."""
+    scores = pd.DataFrame(headline(table.query("split == 'test'")) for table in tables)[
+        ["balanced_accuracy", "accuracy"]
+    ]
+    scores["best_epoch"] = [history["best_epoch"] for history in histories]
+    return {name: {"mean": float(own.mean()), "deviation": float(own.std())} for name, own in scores.items()}
 
 
 def scored_views(models: dict[str, Any]) -> dict[str, dict[str, Any]]:

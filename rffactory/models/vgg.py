@@ -20,6 +20,9 @@ class Params(NetworkParams):
     )
     hidden: int = Field(4096, ge=2, le=16_384, description="Units in each dense layer.")
     batch_norm: bool = Field(False, description="Normalise after each convolution.")
+    head: Literal["dense", "pooled"] = Field(
+        "dense", description="pooled: one mean over the picture, and one dense layer."
+    )
 
 
 def build(params: Params, task: Task) -> nn.Module:
@@ -33,10 +36,15 @@ def build(params: Params, task: Task) -> nn.Module:
             layers += [nn.Conv2d(channels, width, 3, padding=1), norm, nn.ReLU(inplace=True)]
             channels = width
         layers.append(nn.MaxPool2d(2))
-    rows, columns = (min(side, 7) for side in image.grid)
+    pooled = params.head == "pooled"
+    rows, columns = (min(side, 1 if pooled else 7) for side in image.grid)
     layers += [nn.AdaptiveAvgPool2d((rows, columns)), nn.Flatten()]
-    for n_in in (channels * rows * columns, params.hidden):
+    for n_in in (channels * rows * columns, params.hidden)[: 1 if pooled else 2]:
         layers += [nn.Linear(n_in, params.hidden), nn.ReLU(), nn.Dropout(0.5)]
     network = nn.Sequential(*layers, nn.Linear(params.hidden, task.outputs))
     start_for_relu(network)
+    for layer in network if pooled else ():
+        if isinstance(layer, nn.Linear):
+            nn.init.normal_(layer.weight, std=0.01)
+            nn.init.zeros_(layer.bias)
     return network

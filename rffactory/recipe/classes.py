@@ -70,12 +70,12 @@ def _parse_class(given: dict[str, Any], key: Key, window: Window) -> tuple[Class
     """Its count is 0 unless it has one of its own."""
     own = validate(_Class, given, key, beside=given)
     beside, count = tuple(_Class.model_fields), own.examples or 0
-    if own.background and given.get("imported"):
+    if own.background and (given.get("imported") or "simulate" in given):
         return ClassSpec((parse_component(given, key, window, beside),), count, True), ()
     if own.background and "recordings" in given:
         return ClassSpec((), count, True), (parse_noise(given, key, window, beside),)
     if own.background:
-        refuse_unknown(given, (*beside, "recordings"), key)
+        refuse_unknown(given, (*beside, "recordings", "simulate"), key)
         return ClassSpec((), count, True), ()
     if "components" not in given:
         return ClassSpec((parse_component(given, key, window, beside),), count), ()

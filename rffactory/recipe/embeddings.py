@@ -43,5 +43,7 @@ def parse_embeddings(
         elif (spec := models[chosen]).pretrains or spec.per_snr or not isinstance(spec.params, NetworkParams):
             raise SettingError(key, f"{chosen} is not one network with classes. Embed its features, {spec.features}.")
         else:
-            embeddings[name] = Embedding(spec.features, chosen, given.method, given.neighbours)
+            embeddings[name] = Embedding(spec.features, chosen, given.method, given.neighbours, spec.folds)
+    if len({one.folds for one in embeddings.values() if one.model}) > 1:
+        raise SettingError(("embeddings",), "its models are tested on different rows. Give them the same `folds`.")
     return embeddings

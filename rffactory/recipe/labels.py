@@ -8,6 +8,7 @@ from pydantic import Field
 
 from rffactory.core.errors import InputError, SettingError, no_such
 from rffactory.core.settings import Settings, as_mapping, validate
+from rffactory.detect.result import UNKNOWN
 from rffactory.recipe.classes import Sizes
 from rffactory.recordings.labels import Labels, Origin, find_labels, is_background
 from rffactory.recordings.recording import Stated
@@ -35,7 +36,7 @@ def with_classes(text: dict[str, Any], folder: Path) -> dict[str, Any]:
         raise SettingError(KEY, str(error)) from None
     most = validate(Sizes, text, beside=text).examples_per_class
     classes: dict[str, Any] = {name: class_settings(name, given.recordings, found, most) for name in found.classes}
-    classes = {name: own | _for_class(shared, own) for name, own in classes.items()}
+    classes = {class_name(name): own | _for_class(shared, own) for name, own in classes.items()}
     named = text.get("classes", {})
     for name, data in named.items() if isinstance(named, Mapping) else ():
         changes = {} if data is None else as_mapping(data, ("classes", name))
@@ -49,6 +50,11 @@ def with_classes(text: dict[str, Any], folder: Path) -> dict[str, Any]:
             classes[name] = _for_class(classes[name], classes[name] | changes) | changes
     of_set = {"snr_db": found.snrs, "length": found.length, "raw": {"keep": False}} if found.origin == "set" else {}
     return of_set | {key: value for key, value in text.items() if key != "labels"} | {"classes": classes}
+
+
+def class_name(label: str) -> str:
+    """`unknown` is what a model says of no class."""
+    return f"{label}_signal" if label.casefold() == UNKNOWN else label
 
 
 def class_settings(name: str, pattern: str, found: Labels, most: int | None = None) -> dict[str, Any]:

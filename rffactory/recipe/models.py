@@ -31,6 +31,7 @@ class Protocol(Settings):
         False,
         description="A separate fit at each SNR level: on all rows, or with own_rows on those that have that SNR.",
     )
+    folds: int | None = Field(None, ge=2, le=20, description="Cross-validate over all the rows, in place of `split`.")
     test_each_snr: bool = Field(False, description="Test every row at every SNR level, and not only at its own.")
 
 
@@ -61,7 +62,8 @@ class Models:
 
     def _usual_kind(self, given: dict[str, Any]) -> str:
         feature = self.features.get(str(given.get("features") or next(iter(self.features), "")))
-        return "mlp" if feature and "time" not in feature.transform.axes else "compact_cnn"
+        axes = feature.transform.axes if feature else ["time"]
+        return "compact_cnn" if "time" in axes else "burst_net" if "burst" in axes else "mlp"
 
     def _add(self, name: str, children: tuple[str, ...]) -> None:
         for role in ("start", "teacher"):
@@ -98,7 +100,7 @@ class Models:
             if other and not other.pretrains and (other.labelled or 1) > (protocol.labelled or 1):
                 raise SettingError((*key, role), f"{needed} uses more labels than this model may. Give both the same.")
         views = {} if pretrains else self._test_views(given, protocol, test_on, (*key, "test_views"))
-        use = protocol.model_dump(include={"start", "teacher", "labelled", "per_snr", "test_each_snr"})
+        use = protocol.model_dump(include={"start", "teacher", "labelled", "folds", "per_snr", "test_each_snr"})
         paper = _parse_paper(given.get("paper"), (*key, "paper"))
         return ModelSpec(kind, params, feature, pretrains, train_on, test_on, **use, test_views=views, paper=paper)
 
@@ -113,15 +115,15 @@ class Models:
             raise SettingError(
                 key, f"{kind} can start from {' or '.join(kinds) or 'nothing'}, and {start} is {spec.kind}."
             )
-        if spec.per_snr:
-            raise SettingError(key, f"{start} has a network for each SNR. Start from a model with one.")
+        if spec.per_snr or spec.folds:
+            raise SettingError(key, f"{start} has a network for each SNR or fold. Start from a model with one.")
         return {name: getattr(spec.params, name) for name in encoder.model_fields} | {"features": spec.features}
 
     def _check_teacher(self, name: str, feature: str, key: Key) -> None:
         if name not in self.specs:
             raise SettingError(key, no_such("model", name, self.given))
         teacher = self.specs[name]
-        if teacher.pretrains or teacher.per_snr or teacher.features != feature:
+        if teacher.pretrains or teacher.per_snr or teacher.folds or teacher.features != feature:
             raise SettingError(key, f"must be one classifier on the same features, {feature}, and {name} is not.")
 
     def _feature(self, name: str | None, key: Key) -> str:
@@ -159,13 +161,18 @@ class Models:
         if "train" not in split or (not pretrains and _obstacle(self.design)):
             need = _obstacle(self.design) if "train" in split else "a `train` share in `split`"
             raise SettingError(key, f"a model needs {need}. Add that, or write `models: {{}}`.")
-        for name in ("teacher", "labelled", "per_snr", "test_each_snr"):
+        for name in ("teacher", "labelled", "folds", "per_snr", "test_each_snr"):
             if pretrains and getattr(protocol, name):
                 raise SettingError(
                     (*key, name), "has no meaning in pre-training. Set it on the model that starts from this."
                 )
         if (protocol.per_snr or protocol.test_each_snr) and test_on.snr_db.shape != "choice":
             raise SettingError(key, "per_snr and test_each_snr need `snr_db` to be a list of levels.")
+        for name in ("start", "teacher", "labelled", "per_snr") if protocol.folds else ():
+            if getattr(protocol, name):
+                raise SettingError((*key, name), "follows `split`, and so cannot go with `folds`. Keep one.")
+        if protocol.folds and any(label is None for label, _ in self.design.recorded()):
+            raise SettingError((*key, "folds"), "would put recorded noise on both sides of a fold. Use `split`.")
         other_snrs = protocol.per_snr is True or protocol.test_each_snr or test_on != self.design.conditions
         if self.design.imported and other_snrs:
             raise SettingError(key, IMPORTED_AS_IT_IS)

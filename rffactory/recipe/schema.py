@@ -42,6 +42,7 @@ class Recorded:
     stated: Stated
     clean: bool
     retune: bool
+    vectors: bool
     choice: Choice
     is_noise: bool
     imported: bool
@@ -50,7 +51,7 @@ class Recorded:
     @cached_property
     def key(self) -> str:
         """Equal for sources that take the same bursts from the same samples."""
-        return fingerprint(self.patterns, self.stated, self.choice, self.is_noise)
+        return fingerprint(self.patterns, self.stated, self.choice, self.is_noise, self.vectors)
 
 
 Source = Varying | Recorded
@@ -78,7 +79,7 @@ class Component:
 
 @dataclass(frozen=True)
 class ClassSpec:
-    """Background has no components, unless it is imported."""
+    """Background has no components, unless it is imported or simulated traffic."""
 
     components: tuple[Component, ...]
     count: int
@@ -219,6 +220,7 @@ class ModelSpec:
     start: str | None
     teacher: str | None
     labelled: float | None
+    folds: int | None
     per_snr: bool | Literal["own_rows"]
     test_each_snr: bool
     test_views: dict[str, Conditions]
@@ -252,6 +254,7 @@ class Embedding:
     model: str | None
     methods: tuple[str, ...]
     neighbours: tuple[int, ...]
+    folds: int | None = None
 
 
 class Paper(Settings):

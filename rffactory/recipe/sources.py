@@ -21,6 +21,7 @@ MAX_LIST = 256
 class Treatment(Settings):
     clean: bool = Field(True, description="Cut the bursts free of the receiver's DC, spurs and noise.")
     retune: bool | None = Field(None, description="Move each example to a random carrier. Default: as `clean`.")
+    vectors: bool = Field(False, description="Cut it into windows end to end, and find bursts by their energy alone.")
     imported: bool = Field(False, description="Take the rows of a set that is already mixed, as they are.")
 
 
@@ -120,9 +121,9 @@ def _parse_recorded(data: dict[str, Any], key: Key, beside: tuple[str, ...], *, 
     treatment = Treatment(clean=False) if is_noise else validate(Treatment, data, key, beside=data)
     if treatment.imported and not choice.label:
         raise SettingError(key, "an imported class needs the `label` that its rows have.")
-    clean = treatment.clean and not treatment.imported
+    clean = treatment.clean and not (treatment.imported or treatment.vectors)
     retune = clean if treatment.retune is None else treatment.retune
-    return Recorded(tuple(patterns), stated, clean, retune, choice, is_noise, treatment.imported)
+    return Recorded(tuple(patterns), stated, clean, retune, treatment.vectors, choice, is_noise, treatment.imported)
 
 
 def parse_impairments(data: object, key: Key) -> tuple[Varying, ...]:

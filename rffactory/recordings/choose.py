@@ -1,9 +1,10 @@
 """Which of a capture's bursts are a class's own."""
 
 import math
-from collections.abc import Mapping
+from bisect import bisect
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import compress
+from itertools import accumulate, compress, pairwise
 from typing import Annotated, Any
 
 import numpy as np
@@ -14,8 +15,9 @@ from rffactory.core.settings import Settings, fold
 from rffactory.core.units import Hertz, Seconds
 from rffactory.dsp.arrays import read_padded
 from rffactory.dsp.bursts import Burst, Survey
-from rffactory.dsp.emitters import Traffic, is_traffic, less, main_emitter, own_signal
+from rffactory.dsp.emitters import less, main_emitter, own_signal
 from rffactory.dsp.floor import cell_power
+from rffactory.dsp.traffic import Traffic, is_traffic
 from rffactory.recordings.recording import Annotation, Recording
 
 Dropped = dict[str, list[Burst]]
@@ -73,8 +75,30 @@ def within_time(found: Survey, choice: Choice, recording: Recording, notes: list
     first, last = choice.span(len(recording), recording.sample_rate)
     spans = sorted(note[:2] for note in notes) if notes else found.live
     live = [(max(start, first), min(stop, last)) for start, stop in spans if start < last and stop > first]
-    parts = live if notes else [(first, last)]
-    return replace(found, live=live, bursts=[burst for part in parts for burst in _clipped(found.bursts, *part)])
+    return replace(
+        found, live=live, bursts=[b for own in _during(found.bursts, live if notes else [(first, last)]) for b in own]
+    )
+
+
+def _during(bursts: list[Burst], spans: list[tuple[int, int]]) -> Iterator[list[Burst]]:
+    starts, reached = [burst.start for burst in bursts], list(accumulate((burst.stop for burst in bursts), max))
+    return (_clipped(bursts[bisect(reached, start) : bisect(starts, stop)], start, stop) for start, stop in spans)
+
+
+def alone(notes: list[Annotation], others: list[Annotation]) -> list[Annotation]:
+    """The parts of `notes` in which none of `others` is on. Noise is taken over the whole band."""
+    edges = sorted(
+        (at, step, own)
+        for own, some in enumerate((notes, others))
+        for note in some
+        for at, step in ((note.start, 1), (note.stop, -1))
+    )
+    depths, parts = [0, 0], []
+    for (at, step, own), (until, _, _) in pairwise(edges):
+        depths[own] += step
+        if depths[0] and not depths[1] and at < until:
+            parts.append(Annotation(at, until, notes[0].label))
+    return parts
 
 
 def _clipped(bursts: list[Burst], first: int, last: int) -> list[Burst]:
@@ -109,10 +133,9 @@ def choose(found: Survey, recording: Recording, choice: Choice, traffic: list[Tr
 
 def annotated(found: Survey, recording: Recording, choice: Choice, notes: list[Annotation]) -> tuple[Survey, Dropped]:
     """The survey with what `notes` mark as its bursts. The user has vouched for them, so only bounds drop any."""
-    bursts, spans = [], np.array([burst[:2] for burst in found.bursts]).reshape(-1, 2)
-    for note in notes:
-        during = np.flatnonzero((spans[:, 0] < note.stop) & (spans[:, 1] > note.start))
-        inside = main_emitter(_clipped([found.bursts[place] for place in during], note.start, note.stop))
+    bursts = []
+    for note, during in zip(notes, _during(found.bursts, [note[:2] for note in notes]), strict=True):
+        inside = main_emitter(during)
         bursts += inside if inside and None in (note.low_hz, note.high_hz) else [_measured(note, recording, found)]
     bursts = sorted(_clipped(bursts, *choice.span(len(recording), recording.sample_rate)))
     allowed = [choice.allows(burst, recording.sample_rate) for burst in bursts]

@@ -119,7 +119,8 @@ def _visible_files(path: Path, above: tuple[Path, ...]) -> Iterator[Path]:
         with reading(path):
             inside = list(path.iterdir())
         for child in inside:
-            if not child.name.startswith(".") and child.name not in _CLUTTER:
+            is_build = os.path.exists(child / "stages" / "lock")  # noqa: PTH110 (as above)
+            if not child.name.startswith(".") and child.name not in _CLUTTER and not is_build:
                 yield from _visible_files(child, (*above, real))
 
 

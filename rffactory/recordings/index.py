@@ -1,6 +1,7 @@
 """What is known of each capture: its content's hash and its survey. Both are cached, so a file is read once."""
 
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -62,8 +63,18 @@ def all_zero(recording: Recording) -> InputError:
     return InputError(f"{recording.path}: every sample is zero. Record it again, or remove it.")
 
 
-def scan(recording: Recording) -> None:
-    """Raise the faults that only reading it all can show."""
+def faults_within(recordings: Iterable[Recording]) -> list[str]:
+    """Those that only reading it all can show."""
+    faults = []
+    for recording in recordings:
+        try:
+            _scan(recording)
+        except InputError as error:
+            faults.append(str(error))
+    return faults
+
+
+def _scan(recording: Recording) -> None:
     checked = recording.datatype.scalar.kind == "f"  # as it is read; integers can only be silent
     heard = False
     for start in range(0, len(recording), SCANNED):

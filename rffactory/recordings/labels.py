@@ -1,24 +1,33 @@
 """Finding the classes in a user's files."""
 
+import glob
+import os
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
 from rffactory.core.errors import InputError, raise_together
-from rffactory.recordings.files import find_captures, open_stated
+from rffactory.recordings.files import PROPERTIES, find_captures, open_stated
+from rffactory.recordings.index import faults_within
 from rffactory.recordings.recording import Recording, Stated
 from rffactory.recordings.table import is_table, read_table
 
 Origin = Literal["folders", "annotations", "csv", "set", "names"]
+_QUIET = r"noise|idle|empty|nothing|none|no.?signal"
 _BACKGROUND = re.compile(
-    r"(.*[\W_])?(backgrounds?|bg|ambient|idle|empty|nothing)([\W\d_].*)?|none|no.?signal|noise(.?only|.?floor|[\W\d_]*)"
+    rf"(.*[\W_])?(backgrounds?|bg|ambient)([\W\d_].*)?|({_QUIET})(.?(only|floor|band|room|air))?[\W\d_]*"
 )
-# A number, date, frequency or rate, and all that follows it.
-_TAKE = re.compile(r"([ _.-]+(\d|take|run|rec\b)|\d+$).*", re.IGNORECASE)
+# Words of a name that count, date or tune a recording, and do not name its class.
+_TAKE = re.compile(
+    r"\d.*|(g|gfile|take|run|rec|day|session)\d*|(mon|tues|wednes|thurs|fri|satur|sun)day", re.IGNORECASE
+)
+FEW_FILES = 3
 
 
 @dataclass(frozen=True)
@@ -50,21 +59,64 @@ def find_labels(pattern: str, folder: Path, stated: Stated, origin: Origin | Non
     paths = find_captures(pattern, folder)
     below = {path: path.relative_to(named).parts for path in paths} if named.is_dir() else {}
     folders = sorted({parts[0] for parts in below.values() if len(parts) > 1})
-    if origin == "folders" or (origin is None and len(folders) > 1):
+    if origin == "folders" or (origin is None and len(folders) > 1 and not _annotated_alike(below, stated)):
         if (loose := [parts[0] for parts in below.values() if len(parts) == 1]) or not folders:
             cause = f"has {loose[0]} outside its folders" if folders else "has no folders of captures"
             raise InputError(f"{named} {cause}. Put each capture in a folder named for its class.")
-        return Labels("folders", {name: Found([str(Path(pattern, name))]) for name in folders})
+        return _of_folders(pattern, list(below.values()))
     if origin != "names":
         opened = open_all([(path, stated) for path in paths])
         if origin == "set" or (origin is None and opened[0].rows):
             return _of_sets(opened)
-        labels = {" ".join(note.label.casefold().split()): note.label for one in opened for note in one.annotations}
-        if labels.keys() - {""}:
-            return Labels("annotations", {label.strip(): Found() for key, label in sorted(labels.items()) if key})
+        if labels := _annotation_labels(opened):
+            return Labels("annotations", {label: Found() for label in labels})
         if origin:
             raise InputError(f"{named} has no annotation with a label. Give each a core:label, or use folders.")
-    return _of_names({Path(pattern, *below[path]) if below else path.relative_to(folder): path for path in paths})
+    shown = [Path(pattern, *below[path]) if below else Path(os.path.relpath(path, folder)) for path in paths]
+    return _of_names(shown, paths[0].resolve().parent.name)
+
+
+def _annotation_labels(opened: list[Recording]) -> list[str]:
+    labels = {" ".join(note.label.casefold().split()): note.label.strip() for one in opened for note in one.annotations}
+    return [label for key, label in sorted(labels.items()) if key]
+
+
+def _annotated_alike(below: dict[Path, tuple[str, ...]], stated: Stated) -> bool:
+    """Whether two folders have several labels in common, so that the folders are only sittings."""
+    sigmf: dict[str, list[tuple[Path, Stated]]] = {}
+    for path, parts in below.items():
+        sigmf.setdefault(parts[0], []).extend([(path, stated)] if "sigmf" in path.suffix.lower() else [])
+    seen = Counter(label for own in sigmf.values() for label in _annotation_labels(open_all(own)))
+    return sum(count > 1 for count in seen.values()) > 1
+
+
+def _of_folders(pattern: str, below: list[tuple[str, ...]]) -> Labels:
+    """The top folders are the classes, unless they are days or sittings with the same folders in each."""
+    pairs = {parts[:2] for parts in below if len(parts) > 2}
+    tops, inner = {parts[0] for parts in below}, Counter(name for _, name in pairs)
+    nested = all(len(parts) > 2 for parts in below) and max(inner.values()) > 1 and len(inner) > 1
+    if nested and not any(map(_class_in, tops)) and all(map(_class_in, inner)):
+        return Labels("folders", _grouped((name, Path(pattern, top, name)) for top, name in sorted(pairs)))
+    return Labels("folders", _grouped((top, Path(pattern, top)) for top in sorted(tops)))
+
+
+def _grouped(named: Iterable[tuple[str, Path]]) -> dict[str, Found]:
+    """Backgrounds are one class, since nothing could tell them apart."""
+    classes: dict[str, Found] = {}
+    for name, path in named:
+        name = next(filter(is_background, classes), name) if is_background(name) else name
+        classes.setdefault(name, Found()).patterns.append(str(path))
+    return dict(sorted(classes.items()))
+
+
+def _class_in(name: str) -> str:
+    """The first words of a name that do not count, date or tune it; less a short number at their end."""
+    words = re.split(r"([ _.-]+)", name)
+    kept = takewhile(
+        lambda pair: not _TAKE.fullmatch(pair[1]),
+        dropwhile(lambda pair: _TAKE.fullmatch(pair[1]), zip(["", *words[1::2]], words[::2], strict=True)),
+    )
+    return re.sub(r"(?<!\d)\d{1,2}$", "", "".join(gap + word for gap, word in kept).strip(" _.-"))
 
 
 def over(stated: Stated, listed: Stated) -> Stated:
@@ -79,7 +131,7 @@ def open_all(files: list[tuple[Path, Stated]]) -> list[Recording]:
             opened.append(open_stated(path, stated))
         except InputError as error:
             problems.append(str(error))
-    raise_together(alike_together(problems))
+    raise_together(alike_together(problems + faults_within(opened if problems else [])))
     return opened
 
 
@@ -106,12 +158,16 @@ def _of_sets(opened: list[Recording]) -> Labels:
     return Labels("set", {label: Found(rows=count) for label, count in sorted(counts.items())}, sorted(snrs), length)
 
 
-def _of_names(paths: dict[Path, Path]) -> Labels:
-    """Each file is of the class that its name starts with; or, if that makes only one, a class of its own."""
-    stems = {shown: path.stem for shown, path in paths.items()}
-    starts = {shown: _TAKE.sub("", stem) or stem for shown, stem in stems.items()}
-    named = {name for name in starts.values() if not is_background(name)}
-    classes: dict[str, Found] = {}
-    for shown, name in (starts if len(named) > 1 else stems).items():
-        classes.setdefault(name, Found()).patterns.append(str(shown))
+def _of_names(paths: list[Path], folder_name: str) -> Labels:
+    """A file's name gives its class. If that makes just one class of a very few files, each is a class of its own."""
+    stems = [path.parent.name if path.name == PROPERTIES else path.stem for path in paths]
+    names = [_class_in(stem) or folder_name for stem in stems]
+    if len(set(names)) == 1 and len(paths) <= FEW_FILES and all(map(_class_in, stems)):
+        names = stems
+    classes = _grouped(zip(names, paths, strict=True))
+    for name, own in classes.items():  # a glob keeps the recipe short, where it takes just the same files
+        short = glob.escape(os.path.commonprefix(own.patterns)) + "*" + Path(own.patterns[0]).suffix  # noqa: RUF071
+        for pattern in (short, str(Path(glob.escape(str(Path(own.patterns[0]).parent)), f"*{glob.escape(name)}*"))):
+            if len(own.patterns) > 1 and [str(path) for path in paths if path.match(pattern)] == own.patterns:
+                own.patterns[:] = [pattern]
     return Labels("names", classes)

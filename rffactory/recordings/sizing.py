@@ -23,6 +23,7 @@ class Needs:
     several: float
     """The time in which a few bursts come, or 0 if they do not come regularly."""
     sample_rate: float
+    count: int
 
 
 def needs_of(files: list[tuple[Survey, float]]) -> Needs:
@@ -37,7 +38,13 @@ def needs_of(files: list[tuple[Survey, float]]) -> Needs:
         gaps = np.sort(np.diff(starts))[: math.ceil(0.9 * (len(starts) - 1))]  # the longest are pauses, or went unread
         periods.append(gaps.mean() / rate if regular and not found.steady else 0)
     span, burst, period = np.quantile(spans, 0.9), np.median(lengths), np.median(periods)
-    return Needs(float(span), float(burst), float(SEVERAL * period + burst) if period else 0.0, files[0][1])
+    return Needs(
+        float(span),
+        float(burst),
+        float(SEVERAL * period + burst) if period else 0.0,
+        max(rate for _, rate in files),
+        sum(len(found.bursts) for found, _ in files),
+    )
 
 
 def rate_and_length(classes: list[Needs]) -> tuple[float, int]:

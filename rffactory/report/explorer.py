@@ -21,7 +21,7 @@ TITLES = {"tsne": "t-SNE, perplexity", "umap": "UMAP, neighbours"}
 
 
 def explorer(recipe: Recipe, dataset: Dataset) -> dict[str, Any]:
-    rows, layouts = shown_rows(dataset), {}
+    rows, layouts = shown_rows(dataset, max(one.folds or 0 for one in recipe.embeddings.values())), {}
     for name, embedding in recipe.embeddings.items():
         vectors = reduced(vectors_of(embedding, dataset, rows))
         for method in embedding.methods:

@@ -58,7 +58,10 @@ def features(dataset: Dataset, feature: Feature) -> Figure:
         if "frequency" in axes:
             times, time_label = scaled(axes["time"], "Time", "s")
             frequencies, value_label = scaled(axes["frequency"], "Frequency", "Hz")
-            panel.pcolormesh(times, frequencies, x.reshape(-1, *x.shape[-2:])[0], shading="nearest")
+            order, image = frequencies.argsort(), x if x.ndim == 2 else np.log10(np.linalg.norm(x, axis=0) + 1e-12)
+            panel.imshow(
+                image[order], origin="lower", aspect="auto", extent=(*times[[0, -1]], *frequencies[order[[0, -1]]])
+            )
         elif "time" in axes:
             (times, time_label), value_label = scaled(axes["time"][:512], "Time", "s"), "Amplitude"
             panel.plot(times, x[:, :512].T, marker="", lw=0.6)
@@ -72,6 +75,9 @@ def _measurements(panel: Axes, x: np.ndarray, axes: dict[str, np.ndarray]) -> st
     """Draw a line for each row of `x`, and return the label of the axis that they run along."""
     name, places = list(axes.items())[-1]
     label = name.replace("_", " ").capitalize()
+    if len(places) > 32 and places.dtype.kind == "U":
+        panel.imshow(x, aspect="auto", interpolation="nearest")
+        return label
     if places.dtype.kind == "U":
         panel.plot(places, x.T, lw=0.6)
         panel.tick_params(axis="x", labelrotation=90, labelsize=7)

@@ -13,7 +13,8 @@ from rffactory.signals.base import bandwidth_of
 
 def card_of(spec: ModelSpec, dataset: Dataset) -> Card:
     design, feature = dataset.design, dataset.feature(spec.features)
-    longest = max((_longest_burst(source, dataset) for source in design.signals()), default=0.0)
+    own = [part.source for one in design.classes.values() if not one.background for part in one.components]
+    longest = max((_longest_burst(source, dataset) for source in own), default=0.0)
     drops_traffic = all(isinstance(source, Recorded) and source.choice.drop_background for source in design.signals())
     return Card(
         kind=spec.kind,
@@ -47,9 +48,14 @@ def _uses_carrier(design: Design) -> bool:
         frozenset(
             frozenset(part.source.values_of("frequency", 0)) if isinstance(part.source, Varying) else part.source
             for part in spec.components
-            if isinstance(part.source, Varying) or not part.source.retune
+            if (
+                max(part.source.values_of("hop_channels", 1)) == 1
+                if isinstance(part.source, Varying)
+                else not part.source.retune
+            )
         )
         for spec in design.classes.values()
+        if not spec.background
     }
     return len(places - {frozenset()}) > 1
 

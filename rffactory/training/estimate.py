@@ -49,6 +49,9 @@ def estimate_models(recipe: Recipe, device: torch.device) -> dict[str, Estimate]
         fits = levels if spec.per_snr else 1
         scored = test * (1 + len(spec.test_views)) * (levels if spec.test_each_snr and not spec.per_snr else 1)
         train, scored = (train + others, scored + others) if spec.teacher else (train, scored)
+        if spec.folds:
+            fits, scored = spec.folds, (every := train + val + test) // spec.folds
+            train, val = round(0.8 * (every - scored)), round(0.2 * (every - scored))
         if spec.per_snr == "own_rows":
             train, val, scored = (math.ceil(count / levels) for count in (train, val, scored))
         params, render = spec.params, renders[spec.features]

@@ -20,6 +20,7 @@ from rffactory.models.base import NetworkParams, Primed
 from rffactory.recipe.schema import CLEAN_DB, Conditions, ModelSpec, level_name
 from rffactory.training.batches import Batches
 from rffactory.training.card import card_of
+from rffactory.training.folds import folds_of
 from rffactory.training.labels import labelled_rows
 from rffactory.training.loop import History, train
 from rffactory.training.predictions import features_of, guess_rows, predict_rows
@@ -36,10 +37,13 @@ class Fit:
     test: np.ndarray
     snr_db: float | None = None
     """The one level that it trains and is tested at, if the model has a fit for each."""
+    fold: int | None = None
 
     @property
     def name(self) -> str:
         """Its folder inside the model's; a model's only fit has none."""
+        if self.fold:
+            return f"fold_{self.fold}"
         return "" if self.snr_db is None else f"snr_{level_name(self.snr_db)}"
 
     def history(self, model_folder: Path) -> dict[str, Any]:
@@ -60,12 +64,16 @@ class Fit:
 
     def tested(self, model: Model, conditions: Conditions) -> pd.DataFrame:
         each_snr = self.spec.test_each_snr and not self.spec.per_snr
-        return predict_rows(model, self.under(conditions), self.spec.features, self.test, each_snr=each_snr)
+        return predict_rows(model, self.under(conditions), self.spec.features, self.test, each_snr=each_snr).assign(
+            split="test"
+        )
 
 
 def fits_of(spec: ModelSpec, dataset: Dataset) -> list[Fit]:
     if spec.pretrains:
         return [Fit(spec, dataset, dataset.rows_of("train"), np.zeros(0, int), np.zeros(0, int))]
+    if spec.folds:
+        return [Fit(spec, dataset, *rows, fold=place + 1) for place, rows in enumerate(folds_of(dataset, spec.folds))]
     train, val = (labelled_rows(dataset, spec.labelled, split) for split in ("train", "val"))
     fit = Fit(spec, dataset, train, val, dataset.rows_of("test"))
     if not spec.per_snr:
@@ -111,7 +119,7 @@ def _run_fit(fit: Fit, folder: Path, device: torch.device, *, title: str) -> Non
         tables = [fit.tested(model, spec.test_on)]
         history.inference_s = float(tables[0]["seconds"].mean())
         if len(fit.val):
-            tables.append(predict_rows(model, test_on, spec.features, fit.val))
+            tables.append(predict_rows(model, test_on, spec.features, fit.val).assign(split="val"))
         pd.concat(tables, ignore_index=True).drop(columns="seconds").to_parquet(folder / "predictions.parquet")
     write_document(folder / "history.json", vars(history))
 

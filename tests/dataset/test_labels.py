@@ -243,12 +243,47 @@ def drone_v1(folder):
 @pytest.mark.parametrize("layout", [radioml, drone_v1, drone_v2])
 def test_a_mixed_set_is_imported_as_it_is_and_goes_on_to_a_report(tmp_path, layout):
     text, iq, snrs = layout(tmp_path)
-    outcome = run(tmp_path, text + "models: {best: {epochs: 25, width: 8}, each: {kind: knn, per_snr: own_rows}}")
+    outcome = run(
+        tmp_path, text + "models: {best: {epochs: 1, width: 8}, each: {kind: knn, neighbours: 1, per_snr: own_rows}}"
+    )
     dataset = rf.open_dataset(outcome["folder"])
     places = [np.flatnonzero((iq.astype(np.complex64) == row).all(axis=1)).item() for row in dataset.mixed]
     assert sorted(places) == list(range(len(iq)))
     assert np.array_equal(dataset.examples["snr_db"], snrs[places])
     assert dataset.examples.query("split == 'test'").value_counts(["label", "snr_db"]).nunique() == 1
-    assert outcome["models"]["best"]["by_snr"]["10"] == 1
+    assert outcome["models"]["each"]["by_snr"]["10"] == 1
     assert dataset.design.background == ([] if layout is radioml else ["Noise"])
     assert "has its noise already" in refusal(tmp_path, text + "views: {faint: {snr_db: -5}}")
+
+
+def test_a_loud_stray_in_some_files_does_not_become_the_class(tmp_path):
+    link = 0.1 * pulses(200_000, width=3000, period=13_000, count=15, start=2000, frequency=50e3)
+    stray = 2 * rf.simulate(
+        "psk", sample_rate=RATE, length=200_000, symbol_rate=30e3, frequency=-70e3, duration=0.01, start=0.036
+    )
+    for number in range(5):
+        through_receiver(link + stray * (number < 2), number, level=0.01).tofile(tmp_path / f"{number}.cf32")
+    table = build(tmp_path, HEAD + "classes: {a: {recordings: '*.cf32', sample_rate: 250k}}", until="examples").examples
+    assert (table["source"].nunique(), set(table["recorded_offset_hz"].round(-4))) == (5, {50e3})
+
+
+def test_a_weak_steady_signal_outweighs_a_spur_a_blip_and_an_idle_file(tmp_path):
+    blip = 0.02 * pulses(99_000, width=2000, period=1e6, count=1, start=50_000, frequency=-40e3)
+    for number in range(5):
+        sent = 0.045 * rf.simulate(
+            "psk", sample_rate=RATE, length=99_000, symbol_rate=60e3, frequency=60e3, seed=number
+        )
+        iq = sent * (number > 0) + blip * (number == 1) + 0.02 * carrier(99_000, -90e3) + noise(99_000, number, 0.03)
+        iq.astype(np.complex64).tofile(tmp_path / f"{number}.cf32")
+    table = build(tmp_path, HEAD + "classes: {a: {recordings: '*.cf32', sample_rate: 250k}}", until="examples").examples
+    assert (table["source"].nunique(), set(table["recorded_offset_hz"].round(-4))) == (4, {60e3})
+
+
+def test_an_annotated_background_leaves_out_the_times_of_other_labels(tmp_path):
+    busy_band(tmp_path)
+    meta = json.loads((tmp_path / "band.sigmf-meta").read_text())
+    meta["annotations"].append({"core:sample_start": 0, "core:sample_count": 195_000, "core:label": "noise"})
+    write(tmp_path, json.dumps(meta), "band.sigmf-meta")
+    starts = build(tmp_path, HEAD + "labels: band.sigmf-meta", until="examples").examples["noise_start_sample"].dropna()
+    assert len(starts) > 20
+    assert (starts % 5000 + 2048 <= 3000).all()

@@ -114,7 +114,9 @@ def test_a_damaged_or_newer_model_is_refused(small, tmp_path):
 def test_a_long_faint_signal_is_heard_without_any_burst(small):
     card = rf.load_model(small / "models/cnn").card
     steady = np.log([1e-4, 0.999, 1e-4, 1e-3])
-    result = predict_capture(as_capture(noise(500_000), RATE), card, lambda batch: np.tile(steady, (len(batch), 1)))
+    result = predict_capture(
+        as_capture(noise(500_000), RATE, card), card, lambda batch: np.tile(steady, (len(batch), 1))
+    )
     assert [(found.label, found.start_s, found.end_s) for found in result.detections] == [("modem", 0, 2)]
 
 

@@ -5,7 +5,8 @@ from captures import crowded
 import rffactory as rf
 from rffactory.dsp import bursts
 from rffactory.dsp.clean import keep_bursts, keyed
-from rffactory.dsp.emitters import is_traffic, main_emitter, own_signal, traffic_in, without_shadows
+from rffactory.dsp.emitters import main_emitter, own_signal, without_shadows
+from rffactory.dsp.traffic import is_traffic, traffic_in
 from support import RATE, carrier, likeness, noise, pulses, through_receiver
 
 CHUNK = 256 * bursts.CHUNK_COLUMNS

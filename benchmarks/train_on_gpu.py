@@ -1,4 +1,4 @@
-"""The radar paper's networks and images at full size, with shorter training, several at a time on one GPU."""
+"""Train a simulated recipe's models several at a time on one GPU, and print each one's accuracy at each SNR."""
 
 import argparse
 import multiprocessing
@@ -25,15 +25,15 @@ def train(recipe: Recipe, data: Path, name: str) -> None:
     losses = " ".join(f"{loss:.3f}" for loss in history["train_loss"][:: len(history["train_loss"]) // 8 + 1])
     lines = [f"{name}: {history['seconds']:.0f} s, loss {losses}"]
     if not recipe.models[name].pretrains:
-        scores = score(pd.read_parquet(folder / "predictions.parquet"), recipe.design.labels, [])
+        scores = score(pd.read_parquet(folder / "predictions.parquet").query("split == 'test'"), recipe.design.labels, [])
         levels = " ".join(f"{level:.3f}" for level in scores["by_snr"].values())
-        lines.append(f"  mean {scores['accuracy']:.3f}  by SNR {levels}")
+        lines.append(f"  mean {scores['balanced_accuracy']:.3f}  by SNR {levels}")
     print("\n".join(lines), flush=True)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--recipe", default=Path(__file__).with_suffix(".yaml"))
+    parser.add_argument("recipe", help="Such as benchmarks/radar_gpu.yaml.")
     parser.add_argument("--data", type=Path, default="data")
     options = parser.parse_args()
     recipe = load_recipe(options.recipe)

@@ -1,0 +1,28 @@
+name: drone
+extends: drone_paper
+description: The drone paper's six links, length and SNRs, simulated, with a model that trains on a laptop.
+paper: null
+
+classes:
+  DJI: &even {examples: null}
+  FutabaT14: *even
+  FutabaT7: *even
+  Graupner: *even
+  Noise: *even
+  Taranis: *even
+  Turnigy: *even
+examples_per_class: 2600
+split: {train: 0.7, val: 0.1, test: 0.2}
+
+features:
+  spec: null
+  bursts: {kind: multiscale, keep: true}
+models:
+  vgg11: null
+  vgg13: null
+  vgg16: null
+  vgg19: null
+  best: {kind: burst_net, epochs: 60}
+sweeps: {}
+embeddings:
+  best: {neighbours: [10, 30]}

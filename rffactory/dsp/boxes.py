@@ -1,0 +1,211 @@
+"""The boxes of a spectrogram, of any size, that stand out most: a search for bursts too weak to see cell by cell.
+
+Cells are linear power, (frames, bins), since a sum of that is the best test for a faint signal.
+"""
+
+import numba
+import numpy as np
+
+PARTS = 8
+FIRST_FRAMES = 4
+RAISED = 1.25
+LEAST_SCORE = 3.0  # in deviations of noise
+MOST_CANDIDATES = 2**14
+MOST_CELLS = 2**13  # in a larger box, an error of a few parts in a thousand in the floor would pass for a burst
+START, STOP, LOW, HIGH, SCORE, FIELDS = range(6)
+_compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc", "nnan", "nsz"})
+
+
+@_compiled
+def store_power(spectra: np.ndarray, cells: np.ndarray, levels: np.ndarray) -> None:
+    """Write interleaved `spectra` as power in order of frequency, and each frame's median over parts of the band."""
+    half, width, parts = cells.shape[1] // 2, cells.shape[1] // PARTS, np.empty(PARTS, np.float32)
+    for frame in range(len(spectra)):
+        for part in range(PARTS):
+            own, total = spectra[frame, 2 * ((part * width + half) % (2 * half)) :], np.float32(0)
+            out = cells[frame, part * width :]
+            for k in range(width):
+                out[k] = own[2 * k] ** 2 + own[2 * k + 1] ** 2
+                total += out[k]
+            for place in range(part):  # keeps the parts sorted, with no branch
+                parts[place], total = min(parts[place], total), max(parts[place], total)
+            parts[part] = total
+        levels[frame] = (parts[PARTS // 2 - 1] + parts[PARTS // 2]) / (2 * width)
+
+
+def frame_weights(levels: np.ndarray) -> tuple[np.ndarray, float]:
+    """What brings each frame's floor to 1, and the usual floor. Traffic over most of the band counts as floor."""
+    low = np.partition(levels, len(levels) // 5)[len(levels) // 5]
+    floor = max(float(levels[levels <= RAISED * low].mean()), float(levels.max()) * 1e-7, 1e-20)
+    return 1 / np.where(levels > RAISED * floor, levels, np.float32(floor)), floor
+
+
+@_compiled
+def pool_frames(cells: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    blocks = np.zeros((len(cells) // FIRST_FRAMES, cells.shape[1]), np.float32)
+    for frame in range(len(blocks) * FIRST_FRAMES):
+        own, out, weight = cells[frame], blocks[frame // FIRST_FRAMES], weights[frame]
+        for k in range(len(own)):
+            out[k] += own[k] * weight
+    return blocks
+
+
+def bin_weights(blocks: np.ndarray) -> np.ndarray:
+    """What sinks steady lines into the floor."""
+    parts = min(PARTS, len(blocks))
+    means = blocks[: len(blocks) // parts * parts].reshape(parts, -1, blocks.shape[1]).mean(axis=1) / FIRST_FRAMES
+    steady = np.sort(means, axis=0)[(parts - 1) // 2]
+    chance = 4 / np.sqrt(len(blocks) * FIRST_FRAMES / 2)
+    return 1 / np.where(steady > RAISED + chance, steady, np.float32(1))
+
+
+@_compiled
+def _score(total: float, count: float) -> float:
+    """The likelihood ratio for a raised mean, in deviations."""
+    return np.sqrt(2 * max(total - count - count * np.log(total / count), 0)) if total > count else 0.0
+
+
+@_compiled
+def _halved(blocks: np.ndarray, in_time: bool) -> np.ndarray:
+    out = np.empty((len(blocks) >> in_time, blocks.shape[1] >> (not in_time)), np.float32)
+    for row in range(len(out)):
+        own = out[row]
+        if in_time:
+            one, other = blocks[2 * row], blocks[2 * row + 1]
+            for k in range(len(own)):
+                own[k] = one[k] + other[k]
+        else:
+            one = blocks[row]
+            for k in range(len(own)):
+                own[k] = one[2 * k] + one[2 * k + 1]
+    return out
+
+
+@_compiled
+def _scan(blocks: np.ndarray, frames: int, bins: int, found: np.ndarray, count: int) -> int:
+    """Add the peaks among the boxes of two blocks by two."""
+    cells, most = 4 * frames * bins, min(count + MOST_CANDIDATES // 16, len(found))
+    least = np.float32(cells + LEAST_SCORE * np.sqrt(cells) + LEAST_SCORE**2 * (1 + 8 / np.sqrt(cells)))
+    width, sums = blocks.shape[1] - 1, np.zeros((3, blocks.shape[1] + 1), np.float32)
+    waiting = False
+    for row in range(len(blocks)):
+        before, now, after, passed = sums[(row + 1) % 3], sums[(row + 2) % 3], sums[row % 3], False
+        one, other, inside = blocks[row], blocks[min(row + 1, len(blocks) - 1)], np.float32(row + 1 < len(blocks))
+        for k in range(width):
+            after[k + 1] = (one[k] + one[k + 1] + other[k] + other[k + 1]) * inside
+            passed |= after[k + 1] > least
+        for k in range(1, width + 1) if waiting else range(0, 0):
+            if now[k] > least and now[k] >= max(now[k - 1], now[k + 1], before[k], after[k]) and count < most:
+                box, count = found[count], count + 1
+                box[START], box[STOP], box[LOW], box[HIGH] = (
+                    (row - 1) * frames,
+                    (row + 1) * frames,
+                    (k - 1) * bins,
+                    (k + 1) * bins,
+                )
+                box[SCORE] = _score(now[k], cells)
+        waiting = passed
+    return count
+
+
+@_compiled
+def candidates(blocks: np.ndarray) -> np.ndarray:
+    """Boxes of every size that is a power of 2, up to a quarter of the band, half a box apart."""
+    found, count, frames, bins = np.empty((MOST_CANDIDATES, FIELDS)), 0, FIRST_FRAMES, 1
+    longest = max(len(blocks) // 32, 32)
+    while bins * 8 <= max(bins * blocks.shape[1], 8):
+        own, frames = blocks, FIRST_FRAMES
+        while len(own) > 1 and frames <= FIRST_FRAMES * longest and 4 * frames * bins <= MOST_CELLS:
+            if frames * bins >= 2 * FIRST_FRAMES or len(own) < 8:  # smaller boxes are most of the work, and find little
+                count = _scan(own, frames, bins, found, count)
+            own, frames = _halved(own, True), 2 * frames
+        blocks, bins = _halved(blocks, False), 2 * bins
+    return found[:count]
+
+
+@_compiled
+def over_time(
+    cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, box: np.ndarray, first: int, out: np.ndarray
+) -> None:
+    """The mean in a box's band, in each frame from `first`. It is 1 beyond the record."""
+    low, high = int(box[LOW]), int(box[HIGH])
+    weights = by_bin[low:high]
+    for place in range(len(out)):
+        out[place] = 1
+        if 0 <= first + place < len(cells):
+            own, total = cells[first + place, low:high], np.float32(0)
+            for k in range(len(own)):
+                total += own[k] * weights[k]
+            out[place] = total * by_frame[first + place] / len(own)
+
+
+@_compiled
+def over_band(
+    cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, box: np.ndarray, first: int, out: np.ndarray
+) -> None:
+    """The mean in a box's time, in each bin from `first`. It is 1 beyond the band."""
+    low, high = max(first, 0), min(first + len(out), len(by_bin))
+    inside = out[low - first : high - first]
+    out[:] = 1
+    inside[:] = 0
+    for frame in range(int(box[START]), int(box[STOP])):
+        own, weight = cells[frame, low:high], by_frame[frame]
+        for k in range(len(own)):
+            inside[k] += own[k] * weight
+    for k in range(len(inside)):
+        inside[k] *= by_bin[low + k] / (box[STOP] - box[START])
+
+
+@_compiled
+def _best_run(means: np.ndarray, start: int, stop: int, cells: float) -> tuple[int, int, float]:
+    """Move each end of `start:stop` to where the run is likeliest, at the level that it has; twice over."""
+    for _ in range(2):
+        level = max(means[start:stop].mean(), 1.001)
+        # A step adds to the likelihood if its mean is over this.
+        even, middle = np.log(level) * level / (level - 1), (start + stop) // 2
+        gain = best = 0.0
+        start = middle
+        for place in range(middle - 1, -1, -1):
+            gain += means[place] - even
+            start, best = (place, gain) if gain > best else (start, best)
+        gain = best = 0.0
+        stop = middle + 1
+        for place in range(middle + 1, len(means)):
+            gain += means[place] - even
+            stop, best = (place + 1, gain) if gain > best else (stop, best)
+    return start, stop, _score(means[start:stop].sum() * cells, (stop - start) * cells)
+
+
+@_compiled
+def _fit(cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, box: np.ndarray) -> None:
+    """Move a box's edges to the very frame and bin."""
+    for edge in (START, LOW, START):
+        start, stop = int(box[edge]), int(box[edge + 1])
+        first = max(2 * start - stop, 0)
+        means = np.empty(min(2 * stop - start, len(by_frame) if edge == START else len(by_bin)) - first, np.float32)
+        if edge == START:
+            over_time(cells, by_frame, by_bin, box, first, means)
+        else:
+            over_band(cells, by_frame, by_bin, box, first, means)
+        across = box[LOW - edge + 1] - box[LOW - edge]
+        start, stop, box[SCORE] = _best_run(means, start - first, stop - first, across)
+        box[edge], box[edge + 1] = first + start, first + stop
+
+
+@_compiled
+def strongest(cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, found: np.ndarray, most: int) -> np.ndarray:
+    """Of candidates in falling order of score, those that touch no stronger one, each fitted."""
+    count = 0
+    for number in range(len(found)):
+        box, free = found[number], count < most
+        for place in range(count if free else 0):
+            taken = found[place]
+            skirt = (taken[HIGH] - taken[LOW]) / 4
+            during = box[START] < taken[STOP] and taken[START] < box[STOP]
+            free &= not (during and box[LOW] < taken[HIGH] + skirt and taken[LOW] - skirt < box[HIGH])
+        if free:
+            for field in range(FIELDS):
+                found[count, field] = box[field]
+            _fit(cells, by_frame, by_bin, found[count])
+            count += 1
+    return found[:count]

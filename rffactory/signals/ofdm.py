@@ -1,0 +1,35 @@
+"""Plain OFDM with a cyclic prefix, and random QAM on every subcarrier."""
+
+import math
+from typing import Literal
+
+from numpy.random import Generator
+from pydantic import Field
+
+from rffactory.core.clip import Clip
+from rffactory.core.units import Rate
+from rffactory.dsp.ofdm import ofdm
+from rffactory.signals.base import SignalParams
+from rffactory.signals.standards.frames import Frame, send
+from rffactory.signals.standards.sidelink import random_qam
+
+
+class Params(SignalParams):
+    subcarriers: int = Field(64, ge=2, le=32_768, description="How many are in use.")
+    spacing: Rate = Field(description="From one subcarrier to the next.")
+    prefix: float = Field(0.125, ge=0, le=1, description="As a share of the useful symbol.")
+    order: Literal[4, 16, 64, 256] = Field(4, description="Points in the constellation.")
+
+    def occupied(self, sample_rate: float) -> float:
+        return (self.subcarriers + 1) * self.spacing
+
+
+def generate(params: Params, *, n_samples: int, sample_rate: float, rng: Generator) -> Clip:
+    n_fft, half = 2 ** math.ceil(math.log2(1.25 * params.subcarriers)), params.occupied(sample_rate) / 2
+    count = math.ceil(n_samples / sample_rate * params.spacing / (1 + params.prefix)) + 1
+
+    def frame_at(number: int) -> Frame:
+        grid = random_qam(params.order, (count, params.subcarriers), rng)
+        return Frame(ofdm(grid, n_fft=n_fft, prefixes=[round(params.prefix * n_fft)] * count), (-half, half), 0)
+
+    return send(frame_at, n_fft * params.spacing, aligned=True, n_samples=n_samples, sample_rate=sample_rate, rng=rng)
