@@ -34,6 +34,8 @@ bench: install
 	$(BIN)/python benchmarks/v2x.py v2x
 	$(BIN)/python benchmarks/v2x.py v2x_paper
 	$(BIN)/python benchmarks/v2x_conventions.py
+	$(BIN)/python benchmarks/drone.py
+	$(BIN)/python benchmarks/preparation.py
 
 # Records the versions in .venv as the tested ones.
 constraints:

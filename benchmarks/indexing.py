@@ -49,9 +49,8 @@ def main(folder: Path, gigabytes: float) -> None:
         indexed = time.process_time()
         cut = sum(len(dataset.renderer.raw(dataset.example(row)).iq) for row in range(len(dataset)))
         ended = time.process_time()
-    print(
-        f"indexing: {len(recording) / (indexed - began) / 1e6:.0f} MS/s; cutting: {cut / (ended - indexed) / 1e6:.0f} MS/s"
-    )
+    print(f"indexing: {len(recording) / (indexed - began) / 1e6:.0f} MS/s")
+    print(f"cutting: {cut / (ended - indexed) / 1e6:.0f} MS/s")
 
 
 if __name__ == "__main__":

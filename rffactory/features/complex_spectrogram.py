@@ -34,4 +34,4 @@ def axes(params: Params, window: Window) -> dict[str, np.ndarray]:
 def compute(params: Params, iq: torch.Tensor, window: Window) -> torch.Tensor:
     frames = (unit_power(iq) if params.normalise else iq).unfold(1, params.n_fft, params.n_fft)
     spectra = torch.fft.fft(frames * (torch.hann_window(params.n_fft, device=iq.device) / params.n_fft))
-    return torch.view_as_real(spectra).permute(0, 3, 2, 1)
+    return torch.view_as_real(spectra).permute(0, 3, 2, 1).contiguous()

@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import dropwhile, takewhile
 from pathlib import Path
@@ -83,10 +84,11 @@ def _annotation_labels(opened: list[Recording]) -> list[str]:
 
 def _annotated_alike(below: dict[Path, tuple[str, ...]], stated: Stated) -> bool:
     """Whether two folders have several labels in common, so that the folders are only sittings."""
-    sigmf: dict[str, list[tuple[Path, Stated]]] = {}
+    sigmf: dict[str, list[Recording]] = {}
     for path, parts in below.items():
-        sigmf.setdefault(parts[0], []).extend([(path, stated)] if "sigmf" in path.suffix.lower() else [])
-    seen = Counter(label for own in sigmf.values() for label in _annotation_labels(open_all(own)))
+        with suppress(InputError):  # it is reported with the other faults, once the classes are known
+            sigmf.setdefault(parts[0], []).extend([open_stated(path, stated)] if "sigmf" in path.suffix.lower() else [])
+    seen = Counter(label for own in sigmf.values() for label in _annotation_labels(own))
     return sum(count > 1 for count in seen.values()) > 1
 
 

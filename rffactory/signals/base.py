@@ -16,14 +16,12 @@ from rffactory.core.seeds import stream
 from rffactory.core.settings import Settings, blaming, validate
 from rffactory.core.units import Decibels, Duration, Hertz, Rate, Seconds, show
 from rffactory.core.window import Window
-from rffactory.dsp.hopping import Order, hop_cycle
+from rffactory.dsp.hopping import Order
 from rffactory.dsp.mix import at_power
-from rffactory.dsp.resample import heard_at
-from rffactory.dsp.shift import shift_clip, shift_frequency
+from rffactory.dsp.shift import shift_clip
+from rffactory.signals.placing.hops import add_bursts, check_hopping, hopping_start, hops_of
 
 MAX_BURSTS = 10_000
-Placed = tuple[float, float, float, float]
-"""A burst's start and length in seconds, its place in Hz, and its amplitude."""
 
 
 class SignalParams(Settings):
@@ -58,7 +56,7 @@ def check_fits(params: SignalParams, window: Window) -> None:
     bandwidth = params.occupied(window.sample_rate)
     carrier = _default_carrier(bandwidth, window) if params.frequency is None else params.frequency
     if params.hop_channels > 1:
-        _check_hopping(params, carrier, window)
+        check_hopping(params, carrier, window)
     elif params.reply or params.hop_spacing:
         raise ValueError("`reply` and `hop_spacing` are a hopper's. Give `hop_channels` too")
     elif abs(carrier) + bandwidth / 2 > window.sample_rate / 2:
@@ -81,21 +79,6 @@ def check_fits(params: SignalParams, window: Window) -> None:
         raise ValueError(f"`period` makes over {MAX_BURSTS:,} bursts in an example. Lengthen it")
 
 
-def _check_hopping(params: SignalParams, carrier: float, window: Window) -> None:
-    if not (params.hop_spacing and params.period and params.duration):
-        raise ValueError("a hopper needs `hop_spacing`, `period` and `duration`")
-    if not (np.abs(_channels(params, carrier)) < window.sample_rate / 2).any():
-        raise ValueError(
-            "none of its channels is in the band. `frequency` is their middle, as an offset from the centre"
-        )
-    if params.reply and params.duration + params.reply_after + params.reply > params.period:
-        raise ValueError("a burst, the wait and the `reply` are together longer than `period`")
-
-
-def _channels(params: SignalParams, carrier: float) -> np.ndarray:
-    return carrier + (np.arange(params.hop_channels) - (params.hop_channels - 1) / 2) * (params.hop_spacing or 0)
-
-
 def _default_carrier(bandwidth: float, window: Window) -> float:
     """The middle of the band, which for a real signal runs from 0 Hz up. One too wide for that stays at 0 Hz."""
     return window.sample_rate / 4 if window.real and bandwidth <= window.sample_rate / 2 else 0.0
@@ -110,59 +93,9 @@ def complete(kind: str, values: dict[str, Any], window: Window, rng: Generator) 
     room = min(window.duration, values.get("period", math.inf)) - values.get("duration", math.inf)
     start = math.floor(rng.uniform(0, max(room, 0)) * window.sample_rate) / window.sample_rate
     if values.get("hop_channels", 1) > 1:
-        start = _hopping_start(values["duration"], values["period"], window, rng)
+        start = hopping_start(values["duration"], values["period"], window, rng)
     carrier = _default_carrier(bandwidth_of(kind, values, window), window) if window.real else 0.0
     return {"frequency": carrier, "start": start, "phase": rng.uniform(0, 2 * np.pi), **values}
-
-
-def _hopping_start(duration: float, period: float, window: Window, rng: Generator) -> float:
-    """Anywhere in a period, provided that the window holds half a burst, or else is half filled by one."""
-    least = min(duration, window.duration) / 2
-    return float(rng.uniform(least - duration, min(window.duration - least, period + least - duration)) % period)
-
-
-def _hops(params: SignalParams, window: Window, rng: Generator) -> list[Placed]:
-    """From a point in the cycle at which one of the bursts that are half in the window is on a channel in the band."""
-    assert params.period and params.duration and params.start is not None and params.frequency is not None
-    starts = np.arange(params.start - params.period, window.duration, params.period)
-    held = np.minimum(starts + params.duration, window.duration) - np.maximum(starts, 0)
-    halves = np.flatnonzero(held >= min(params.duration / 2, held.max()))
-    channels, fitting = _channels(params, params.frequency), np.zeros(0, int)
-    while not len(fitting):  # a unit may have picked no channel in the band
-        cycle = channels[hop_cycle(params.hop_order, params.hop_channels, params.hop_used, rng)].repeat(
-            params.hop_every
-        )
-        inside = np.flatnonzero(np.abs(cycle) < window.sample_rate / 2)
-        fitting = np.unique((inside[:, None] - halves[: len(cycle)]) % len(cycle))
-    places = cycle[(rng.choice(fitting) + np.arange(len(starts))) % len(cycle)]
-    gains = 10 ** (rng.normal(0, params.hop_level_db, len(starts)) / 20)
-    bursts = [(start, params.duration, place, gain) for start, place, gain in zip(starts, places, gains, strict=True)]
-    if reply := params.reply:
-        later, level = params.duration + params.reply_after, 10 ** (params.reply_db / 20)
-        bursts += [(start + later, reply, place, gain * level) for start, _, place, gain in bursts]
-    return sorted(bursts)
-
-
-def add_bursts(kind: str, params: SignalParams, bursts: list[Placed], clip: Clip, rng: Generator) -> list[Box]:
-    """Add to a clip's samples and its `on` whatever of each burst lies in its time and band. Returns their boxes."""
-    rate, half, boxes = clip.sample_rate, params.occupied(clip.sample_rate) / 2, []
-    for start_s, lasts_s, place, gain in bursts:
-        start, stop = round(start_s * rate), min(round((start_s + lasts_s) * rate), len(clip.iq))
-        if stop <= max(start, 0) or abs(place) - half >= rate / 2:
-            continue
-        faster = max(math.ceil(2 * half / rate), 1)
-        burst = SIGNALS[kind].generate(params, n_samples=(stop - start) * faster, sample_rate=rate * faster, rng=rng)
-        iq, phase = at_power(burst, gain**2).iq, rng.uniform(0, 2 * np.pi)
-        if abs(place) + half > rate / 2:
-            iq = heard_at(iq, rate * faster, rate, place) * np.complex64(np.exp(1j * phase))
-        else:
-            iq = shift_frequency(iq, offset_hz=place, sample_rate=rate, phase=phase)
-        first = max(start, 0)
-        clip.iq[first:stop] += iq[first - start :]
-        # A sliver of a burst from beyond the edge does not count towards the power.
-        clip.on[first:stop] |= burst.on[::faster][first - start :] & (abs(place) < rate / 2)
-        boxes.append(Box(first / rate, stop / rate, max(place - half, -rate / 2), min(place + half, rate / 2)))
-    return boxes
 
 
 def render(kind: str, values: dict[str, Any], window: Window, rng: Generator) -> Clip:
@@ -172,7 +105,7 @@ def render(kind: str, values: dict[str, Any], window: Window, rng: Generator) ->
     longest = window.length if params.duration is None else round(params.duration * rate)
     iq, on = np.zeros(window.length, np.complex64), np.zeros(window.length, bool)
     if params.hop_channels > 1:
-        hops = add_bursts(kind, params, _hops(params, window, rng), Clip(iq, rate, (), on), rng)
+        hops = add_bursts(kind, params, hops_of(params, window, rng), Clip(iq, rate, (), on), rng)
         return Clip(iq, rate, tuple(map(_at_least_resolution, hops)), on)
     boxes: list[Box] = []
     for start_s in np.arange(params.start, window.duration, params.period or 2 * window.duration):

@@ -11,8 +11,9 @@ from rffactory.core.units import Decibels, Hertz
 from rffactory.core.window import Window
 from rffactory.dsp.mix import unit_power, white_noise
 from rffactory.dsp.resample import heard_at
-from rffactory.signals.base import SignalParams, add_bursts
+from rffactory.signals.base import SignalParams
 from rffactory.signals.fsk import Params as Fsk
+from rffactory.signals.placing.hops import add_bursts
 from rffactory.signals.standards.ieee80211 import MODES, Mode, packet
 
 CHANNEL, SLOT_S, SIFS_S = 20e6, 625e-6, 10e-6

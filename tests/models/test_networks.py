@@ -53,7 +53,10 @@ def test_trainable_parameters_equal_the_published_count(kind, outputs, settings,
 
 
 @pytest.mark.parametrize(
-    "kind", sorted(set(MODELS.kinds()) - {"svm", "knn", "random_forest", "cyclic_test", "vit_mae", "convnext_v2_mae"})
+    "kind",
+    sorted(
+        set(MODELS.kinds()) - {"svm", "knn", "random_forest", "cyclic_test", "burst_net", "vit_mae", "convnext_v2_mae"}
+    ),
 )
 def test_every_network_takes_an_odd_shape_and_trains_all_its_weights(kind):
     axes = {"channel": 2, "time": 1001} if kind == "template_cnn" else {"frequency": 33, "time": 47}

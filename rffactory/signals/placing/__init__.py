@@ -1,0 +1,1 @@
+"""Where a signal's bursts go, in time and frequency."""
