@@ -12,7 +12,7 @@ def blocks(language):
     return [block for page in PAGES for block in re.findall(f"```{language}\n(.*?)```", page.read_text(), re.DOTALL)]
 
 
-@pytest.mark.parametrize("text", [block for block in blocks("yaml") if "\nclasses:" in block])
+@pytest.mark.parametrize("text", [block for block in blocks("yaml") if "\nclasses:\n" in block])
 def test_each_whole_recipe_in_the_docs_loads(text, tmp_path):
     assert load_recipe(write(tmp_path, text)).models
 

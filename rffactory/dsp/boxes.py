@@ -9,6 +9,7 @@ import numpy as np
 PARTS = 8
 FIRST_FRAMES = 4
 RAISED = 1.25
+STRONG, SKIRT, GAP = 3.0, 0.15, 0.45
 LEAST_SCORE = 3.0  # in deviations of noise
 MOST_CANDIDATES = 2**14
 MOST_CELLS = 2**13  # in a larger box, an error of a few parts in a thousand in the floor would pass for a burst
@@ -157,29 +158,30 @@ def over_band(
 
 
 @_compiled
-def _best_run(means: np.ndarray, start: int, stop: int, cells: float) -> tuple[int, int, float]:
-    """Move each end of `start:stop` to where the run is likeliest, at the level that it has; twice over."""
-    for _ in range(2):
+def _best_run(means: np.ndarray, start: int, stop: int, cells: float, in_time: bool) -> tuple[int, int, float]:
+    """Move `start:stop` to the run that is likeliest at the level that it has; a few times over."""
+    for _ in range(3):
         level = max(means[start:stop].mean(), 1.001)
-        # A step adds to the likelihood if its mean is over this.
-        even, middle = np.log(level) * level / (level - 1), (start + stop) // 2
-        gain = best = 0.0
-        start = middle
-        for place in range(middle - 1, -1, -1):
+        even = np.log(level) * level / (level - 1)  # a step adds to the likelihood if its mean is over this
+        if level > STRONG:  # that would take in its skirts, and the gap to the next burst
+            squares = 0.0
+            for place in range(start, stop):
+                squares += means[place] ** 2
+            even = max(even, GAP * squares / (stop - start) / level if in_time else SKIRT * level)
+        gain, best, first = 0.0, 0.0, 0
+        for place in range(len(means)):
+            if gain <= 0:
+                gain, first = 0.0, place
             gain += means[place] - even
-            start, best = (place, gain) if gain > best else (start, best)
-        gain = best = 0.0
-        stop = middle + 1
-        for place in range(middle + 1, len(means)):
-            gain += means[place] - even
-            stop, best = (place + 1, gain) if gain > best else (stop, best)
+            if gain > best:
+                start, stop, best = first, place + 1, gain
     return start, stop, _score(means[start:stop].sum() * cells, (stop - start) * cells)
 
 
 @_compiled
 def _fit(cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, box: np.ndarray) -> None:
     """Move a box's edges to the very frame and bin."""
-    for edge in (START, LOW, START):
+    for edge in (START, LOW, START, LOW):
         start, stop = int(box[edge]), int(box[edge + 1])
         first = max(2 * start - stop, 0)
         means = np.empty(min(2 * stop - start, len(by_frame) if edge == START else len(by_bin)) - first, np.float32)
@@ -188,8 +190,18 @@ def _fit(cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, box: np.nd
         else:
             over_band(cells, by_frame, by_bin, box, first, means)
         across = box[LOW - edge + 1] - box[LOW - edge]
-        start, stop, box[SCORE] = _best_run(means, start - first, stop - first, across)
+        start, stop, box[SCORE] = _best_run(means, start - first, stop - first, across, edge == START)
         box[edge], box[edge + 1] = first + start, first + stop
+
+
+@_compiled
+def _is_free(box: np.ndarray, taken: np.ndarray) -> bool:
+    for place in range(len(taken)):
+        other = taken[place]
+        skirt, during = (other[HIGH] - other[LOW]) / 4, box[START] < other[STOP] and other[START] < box[STOP]
+        if during and box[LOW] < other[HIGH] + skirt and other[LOW] - skirt < box[HIGH]:
+            return False
+    return True
 
 
 @_compiled
@@ -197,15 +209,10 @@ def strongest(cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, found
     """Of candidates in falling order of score, those that touch no stronger one, each fitted."""
     count = 0
     for number in range(len(found)):
-        box, free = found[number], count < most
-        for place in range(count if free else 0):
-            taken = found[place]
-            skirt = (taken[HIGH] - taken[LOW]) / 4
-            during = box[START] < taken[STOP] and taken[START] < box[STOP]
-            free &= not (during and box[LOW] < taken[HIGH] + skirt and taken[LOW] - skirt < box[HIGH])
-        if free:
+        box = found[number]
+        if count < most and _is_free(box, found[:count]):
             for field in range(FIELDS):
                 found[count, field] = box[field]
             _fit(cells, by_frame, by_bin, found[count])
-            count += 1
+            count += _is_free(found[count], found[:count])
     return found[:count]

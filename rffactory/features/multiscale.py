@@ -39,7 +39,7 @@ AT_ONCE = 2**15
 
 class Params(FeatureParams):
     n_fft: int = Field(0, ge=0, description="Samples in a frame, a power of 2. 0: near half the root of `length`.")
-    bursts: int = Field(12, ge=1, le=256, description="How many are described. Those that an example lacks are zero.")
+    bursts: int = Field(16, ge=1, le=256, description="How many are described. Those that an example lacks are zero.")
     sink_lines: bool = Field(True, description="Count as floor what is on most of the time. Not for bursts that long.")
 
     def resolved(self, window: Window) -> Self:

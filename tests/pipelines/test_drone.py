@@ -11,7 +11,7 @@ from rffactory.core.registry import MODELS
 from rffactory.recipe.load import load_recipe
 from rffactory.training.card import task_of
 from rffactory.training.folds import folds_of
-from support import DEVICES, SMALL, build, carrier, cli, noise, pulses, run, write
+from support import CHECKOUT, DEVICES, SMALL, build, carrier, cli, noise, pulses, run, write
 
 PAPER = load_recipe("drone_paper")
 
@@ -107,3 +107,17 @@ def test_the_drone_recipe_learns(tmp_path):
     settings = ["length=131072", "examples_per_class=30", "snr_db=10", "features.bursts.n_fft=256", "embeddings={}"]
     result = cli("run", "drone", "--data", tmp_path, "--json", *(f"--set={one}" for one in settings))
     assert json.loads(result.stdout)["models"]["best"]["balanced_accuracy"] > 0.7
+
+
+def test_the_paper_runs_on_a_folder_of_its_published_files(tmp_path):
+    (folder := tmp_path / "noisy_drone_rf_signal_classification_v2").mkdir()
+    for row in range(20):
+        iq = torch.from_numpy(noise(1024, row).view(np.float32).reshape(-1, 2).T.copy())
+        torch.save(
+            {"x_iq": iq, "y": torch.tensor(row % 2 * 4), "snr": torch.tensor(0)},
+            folder / f"IQdata_sample{row}_target{row % 2 * 4}_snr0.pt",
+        )
+    documented = (CHECKOUT / "docs/drone.md").read_text().split("```yaml")[1].split("```")[0]
+    small = ["length=1024", "models.vgg11.width=2", "models.vgg11.epochs=1", "embeddings={}"]
+    outcome = run(tmp_path, documented, "--only", "vgg11", *(f"--set={one}" for one in small))
+    assert (outcome["models"]["vgg11"]["examples"], len(outcome["models"]["vgg11"]["fits"])) == (20, 5)
