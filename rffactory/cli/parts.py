@@ -4,6 +4,8 @@ import json
 from types import ModuleType
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from rffactory.cli.output import print_json, print_table
 from rffactory.core.errors import InputError, no_such
 from rffactory.core.registry import MODELS, REGISTRIES
@@ -30,7 +32,7 @@ def _describe(module: ModuleType) -> dict[str, Any]:
             if field.is_required()
             else ""
             if field.default is None
-            else json.dumps(field.default),
+            else json.dumps(to_jsonable_python(field.default)),
             "description": field.description,
         }
         for name, field in fields.items()
