@@ -23,7 +23,9 @@ def wifi(n_samples: int, rate: float, seed: int) -> np.ndarray:
     parts = [(half, 1200, 4.4e-3, 6), (n_samples - half, 400, 5e-4, 24)]
     return np.concatenate(
         [
-            rf.simulate("its_g5", sample_rate=rate / 2, length=size, seed=seed, payload=payload, gap=gap, data_rate=speed)
+            rf.simulate(
+                "its_g5", sample_rate=rate / 2, length=size, seed=seed, payload=payload, gap=gap, data_rate=speed
+            )
             for size, payload, gap, speed in parts
         ]
     )

@@ -10,6 +10,7 @@ from captures import received
 from common import command
 
 import rffactory as rf
+from rffactory.core.memory import keep_freed_memory
 from rffactory.core.window import Window
 from rffactory.recordings.index import hash_files, survey_of
 
@@ -43,6 +44,7 @@ def main(folder: Path, gigabytes: float) -> None:
         with (part := folder / "part.cf32").open("ab") as file:
             piece.tofile(file)
     recording, dataset = rf.open_recording(part, RATE), rf.open_dataset(folder / "long")
+    keep_freed_memory()  # as a build does
     for _ in ("warm up", "time"):
         began = time.process_time()
         hash_files(recording), survey_of(recording, Window(sample_rate=RATE, length=LENGTH))

@@ -25,7 +25,9 @@ def train(recipe: Recipe, data: Path, name: str) -> None:
     losses = " ".join(f"{loss:.3f}" for loss in history["train_loss"][:: len(history["train_loss"]) // 8 + 1])
     lines = [f"{name}: {history['seconds']:.0f} s, loss {losses}"]
     if not recipe.models[name].pretrains:
-        scores = score(pd.read_parquet(folder / "predictions.parquet").query("split == 'test'"), recipe.design.labels, [])
+        scores = score(
+            pd.read_parquet(folder / "predictions.parquet").query("split == 'test'"), recipe.design.labels, []
+        )
         levels = " ".join(f"{level:.3f}" for level in scores["by_snr"].values())
         lines.append(f"  mean {scores['balanced_accuracy']:.3f}  by SNR {levels}")
     print("\n".join(lines), flush=True)

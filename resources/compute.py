@@ -14,6 +14,7 @@ import dagster as dg
 from pydantic import Field, PrivateAttr
 
 from rffactory.core.errors import InputError
+from rffactory.core.memory import keep_freed_memory
 
 START_S = 3.0  # about what it costs to start workers and import the library in them
 
@@ -26,6 +27,7 @@ class Compute(dg.ConfigurableResource):
     _pool: ProcessPoolExecutor | None = PrivateAttr(None)
 
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        keep_freed_memory()
         pending = list(items)[::-1]
         workers = self.workers or (
             len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -59,6 +61,7 @@ class Compute(dg.ConfigurableResource):
 def _start_worker() -> None:
     """Leave Ctrl-C to the parent, and never outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    keep_freed_memory()
 
     def follow_parent() -> None:
         if parent := multiprocessing.parent_process():

@@ -41,7 +41,7 @@ class Renderer:
             if drawn.channel:
                 clip = impair(clip, drawn.channel, example.stream(self.design.seed, number, "channel"))
             clip = clip.with_iq(clip.iq.real) if window.real else clip
-            if not clip.iq.any():
+            if not np.vdot(clip.iq, clip.iq):
                 raise InputError(f"classes.{example.label}: {drawn.source} gives only zeros with {drawn.parameters}.")
             gain = 10 ** (drawn.gain_db / 10)
             if definition.per == "sum":  # gains are then ratios of amplitude, however long each component lasts

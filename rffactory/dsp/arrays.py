@@ -32,8 +32,10 @@ def power(iq: Array) -> Array:
 
 def read_padded(samples: Samples, start: int, stop: int, *, within: tuple[int, int]) -> np.ndarray:
     """`samples[start:stop]`, with zeros wherever that lies outside `within`."""
-    out = np.zeros(stop - start, np.complex64)
     first, last = max(start, within[0]), min(stop, within[1])
+    if (first, last) == (start, stop) and not isinstance(samples, np.ndarray):  # a recording's slice is a new array
+        return samples[start:stop]
+    out = np.zeros(stop - start, np.complex64)
     if first < last:
         out[first - start : last - start] = samples[first:last]
     return out

@@ -13,7 +13,7 @@ from rffactory.dsp.columns import STEADY_COLUMNS, column_power, receiver_gains
 from rffactory.dsp.floor import cell_power, has_noise, measure_floor
 from rffactory.dsp.tracks import FIELDS, START, STOP, UNDER_STRONGEST, band, follow, join, measure_bands
 
-CHUNK_COLUMNS = 2048
+CHUNK_COLUMNS = 4096
 FLOOR_PIECES, FLOOR_PIECE = 32, 2**14
 JOIN_COLUMNS = 12
 PROMINENT, WIDE_PROMINENT = 10.0, 4.0

@@ -7,6 +7,7 @@ from scipy import fft
 from rffactory.core.clip import Box
 from rffactory.dsp.arrays import read_padded
 from rffactory.dsp.bursts import Burst
+from rffactory.dsp.floor import hann
 
 OVERSUBTRACT = 2.0
 GATE = 0.03  # 15 dB under the level of a burst's pulses
@@ -20,7 +21,7 @@ def keep_bursts(iq: np.ndarray, bursts: list[Burst], floor: np.ndarray) -> np.nd
     The bursts' times count from the start of `iq`. `floor` is as in `dsp.floor`.
     """
     n_fft, hop = len(floor), len(floor) // OVERLAP
-    window = np.hanning(n_fft + 1)[:-1].astype(np.float32)
+    window = hann(n_fft)
     padded = read_padded(iq, -n_fft, len(iq) + n_fft + -len(iq) % hop, within=(0, len(iq)))
     middles = np.arange((len(padded) - n_fft) // hop + 1) * hop - n_fft // 2
     spans = [slice(*np.searchsorted(middles, [one.start - n_fft // 2, one.stop + n_fft // 2])) for one in bursts]
@@ -30,7 +31,11 @@ def keep_bursts(iq: np.ndarray, bursts: list[Burst], floor: np.ndarray) -> np.nd
         used[frames] = True
     places, doubled = np.flatnonzero(used), window.repeat(2)
     spectra = fft.fft(_frames(padded.view(np.float32), places, doubled).view(np.complex64), overwrite_x=True)
-    noise = OVERSUBTRACT * (np.roll(floor, 1) + floor + np.roll(floor, -1)) / 3 * np.sum(window**2)
+    noise = (
+        OVERSUBTRACT
+        * np.convolve(floor.take(np.arange(-1, n_fft + 1), mode="wrap"), [1 / 3] * 3, "valid")
+        * np.sum(window**2)
+    )
     _subtract(spectra.view(np.float32), places, inside, noise.astype(np.float32))
     padded[:] = 0
     _add_frames(fft.ifft(spectra, overwrite_x=True).view(np.float32), places, doubled / 1.5, padded.view(np.float32))

@@ -5,8 +5,9 @@ import numpy as np
 from scipy import ndimage
 
 from rffactory.dsp.arrays import one_thread
+from rffactory.dsp.floor import hann
 
-AT_ONCE = 2**15  # samples, so that the frames stay in the cache
+AT_ONCE = 2**16  # samples, so that the frames stay in the cache
 STEADY_COLUMNS = 65
 BLOCK, PARTS = 5, 16  # columns, and parts of the band
 LOW_READING = 0.72  # of the least of many such means, in noise
@@ -18,7 +19,7 @@ def column_power(iq: np.ndarray, dc: complex, n_fft: int) -> np.ndarray:
     """Column t is the mean of the Hann frames at samples t·n_fft and (t + ½)·n_fft, scaled as in `dsp.floor`."""
     import torch  # its FFT is twice as fast as SciPy's
 
-    window = np.hanning(n_fft + 1)[:-1].repeat(2).astype(np.float32)
+    window = hann(n_fft).repeat(2)
     window /= np.linalg.norm(window)
     offset = np.tile(np.array([dc.real, dc.imag], np.float32), n_fft)
     cells, step = np.empty(((len(iq) - n_fft // 2) // n_fft, n_fft), np.float32), max(AT_ONCE // n_fft, 1)

@@ -3,6 +3,8 @@
 Cells are (frames, bins) in FFT order, scaled so that white noise of power P has a mean of P in each.
 """
 
+from functools import cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage
@@ -14,10 +16,14 @@ SMOOTHING = (5, 3)  # frames and bins: about seven independent cells
 MIN_IDLE_FRAMES = 16
 
 
+@cache
+def hann(n_fft: int) -> np.ndarray:
+    return np.hanning(n_fft + 1)[:-1].astype(np.float32)
+
+
 def cell_power(iq: np.ndarray, n_fft: int) -> np.ndarray:
     """Half-overlapping Hann frames. Frame t starts at sample t·n_fft/2."""
-    window = np.hanning(n_fft + 1)[:-1].astype(np.float32)
-    window /= np.linalg.norm(window)
+    window = hann(n_fft) / np.linalg.norm(hann(n_fft))
     return power(fft.fft(sliding_window_view(iq, n_fft)[:: n_fft // 2] * window, overwrite_x=True))
 
 

@@ -120,7 +120,7 @@ def follow(cells: np.ndarray, floor: np.ndarray, gains: np.ndarray, first: int, 
     _mark(cells, near.mean(axis=0), 1 / near.max(axis=0), gains, clipped, levels)
     if real:
         levels[:, bins // 2 :] = 0
-    peaks = levels.max(axis=1)
+    peaks = levels.view(np.int32).max(axis=1).view(np.float32)  # which is quicker, and the same for positive floats
     least = np.where(peaks > 0, ndimage.maximum_filter1d(peaks, 5) / MASKED, -1.0)
     tracks = np.empty((np.count_nonzero(peaks) * (bins // (HOLE + 1) + 1), FIELDS))
     tracks = tracks[: _link(levels, least, first, last, tracks)]

@@ -1,12 +1,12 @@
 """One window of a recording, as a clip at the recipe's rate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
 from scipy import fft
 
-from rffactory.core.clip import Clip
+from rffactory.core.clip import Box, Clip
 from rffactory.core.window import Window
 from rffactory.dsp.arrays import read_padded
 from rffactory.dsp.bursts import Burst, Survey
@@ -14,6 +14,8 @@ from rffactory.dsp.clean import keep_bursts, keyed
 from rffactory.dsp.resample import cut_band, fill_band
 from rffactory.dsp.shift import shift_clip
 from rffactory.recordings.recording import Recording
+
+LEAST_GAP = 8192  # samples, that cost as much as starting on another part
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,39 @@ class Cut:
 
 
 def cut_clip(recording: Recording, found: Survey, cut: Cut, window: Window, rng: Generator) -> Clip:
+    if not (cut.clean and cut.bursts and recording.sample_rate == window.sample_rate):
+        return _whole(recording, found, cut, window, rng, phase=0.0)
+    # All but the bursts will be silent, so only they are read and worked on.
+    iq, on, boxes = np.zeros(window.length, np.complex64), np.zeros(window.length, bool), list[Box]()
+    for first, last, bursts in _groups(cut, len(found.floor), window.length):
+        own, part = (
+            replace(cut, start=cut.start + first, bursts=bursts),
+            window.model_copy(update={"length": last - first}),
+        )
+        phase = 2 * np.pi * cut.shift_hz * first / window.sample_rate
+        clip = _whole(recording, found, own, part, rng, phase=phase)
+        iq[first:last], on[first:last] = clip.iq, clip.on
+        boxes += [box.moved(by_s=first / window.sample_rate) for box in clip.boxes]
+    return Clip(iq, window.sample_rate, tuple(boxes), on)
+
+
+def _groups(cut: Cut, n_fft: int, length: int) -> list[tuple[int, int, list[Burst]]]:
+    """The parts of a window that its bursts' frames reach."""
+    groups: list[tuple[int, int, list[Burst]]] = []
+    for burst in sorted(cut.bursts):
+        first, last = (
+            max((burst.start - cut.start) // n_fft - 2, 0) * n_fft,
+            min(burst.stop - cut.start + 2 * n_fft, length),
+        )
+        if groups and first <= groups[-1][1] + LEAST_GAP:
+            first, before, others = groups.pop()
+            groups.append((first, max(last, before), [*others, burst]))
+        else:
+            groups.append((first, last, [burst]))
+    return groups
+
+
+def _whole(recording: Recording, found: Survey, cut: Cut, window: Window, rng: Generator, *, phase: float) -> Clip:
     rate, size = recording.sample_rate, window.length_at(recording.sample_rate)
     first, last = max(cut.start, cut.within[0]) - cut.start, min(cut.start + size, cut.within[1]) - cut.start
     bursts = [b._replace(start=max(b.start - cut.start, first), stop=min(b.stop - cut.start, last)) for b in cut.bursts]
@@ -58,7 +93,7 @@ def cut_clip(recording: Recording, found: Survey, cut: Cut, window: Window, rng:
         iq = tuned(recorded)
         if size < window.length:
             iq += fill_band(size, window.length, noise_power=found.noise_power, rng=rng)
-    return shift_clip(Clip(iq, window.sample_rate, boxes, on), centre_hz + cut.shift_hz)
+    return shift_clip(Clip(iq, window.sample_rate, boxes, on), centre_hz + cut.shift_hz, phase=phase)
 
 
 def _narrowed(bursts: list[Burst], floor: np.ndarray, centre: float, share: float) -> tuple[list[Burst], np.ndarray]:
