@@ -20,7 +20,7 @@ def test_each_whole_recipe_in_the_docs_loads(text, tmp_path):
 def test_the_python_in_the_docs_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert cli("run", "demo", "--scale", 0.02, "--set", "models.best.epochs=100").exit_code == 0
-    [code] = blocks("python")
+    [code] = [block for block in blocks("python") if "open_dataset" in block]
     exec(code, names := {})
     assert len(names["rec"]) == 4096
 

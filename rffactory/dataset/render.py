@@ -34,8 +34,7 @@ class Renderer:
             iq = self.open_file(str(drawn.file))[slice(*drawn.parameters["within"])]
             return Clip(iq.real.copy() if window.real else iq, window.sample_rate, (), np.ones(window.length, bool))
         whole_record = definition.over == "record"
-        iq, on = np.zeros(window.length, np.float32 if window.real else np.complex64), np.zeros(window.length, bool)
-        boxes = []
+        parts, boxes, on = [], [], np.zeros(window.length, bool)
         for number, drawn in enumerate(example.components):
             clip = self._source(drawn, example.stream(self.design.seed, number, "samples"))
             if drawn.channel:
@@ -45,11 +44,12 @@ class Renderer:
                 raise InputError(f"classes.{example.label}: {drawn.source} gives only zeros with {drawn.parameters}.")
             gain = 10 ** (drawn.gain_db / 10)
             if definition.per == "sum":  # gains are then ratios of amplitude, however long each component lasts
-                iq += at_power(clip, gain).iq
+                parts.append(at_power(clip, gain).iq)
             else:
-                iq += at_power(clip, gain * self._band_share([drawn]), whole_record=whole_record).iq
+                parts.append(at_power(clip, gain * self._band_share([drawn]), whole_record=whole_record).iq)
             on |= clip.on
             boxes += [piece for box in clip.boxes for piece in box.in_band(window.sample_rate, real=window.real)]
+        iq = sum(parts[1:], parts[0]) if parts else np.zeros(window.length, np.float32 if window.real else np.complex64)
         clip = Clip(iq, window.sample_rate, tuple(boxes), on)
         if definition.per == "sum" and iq.any():
             return at_power(clip, self.signal_power(example), whole_record=whole_record)

@@ -37,8 +37,10 @@ def keep_bursts(iq: np.ndarray, bursts: list[Burst], floor: np.ndarray) -> np.nd
         * np.sum(window**2)
     )
     _subtract(spectra.view(np.float32), places, inside, noise.astype(np.float32))
-    padded[:] = 0
-    _add_frames(fft.ifft(spectra, overwrite_x=True).view(np.float32), places, doubled / 1.5, padded.view(np.float32))
+    padded.fill(0)
+    _add_frames(
+        fft.ifft(spectra, overwrite_x=True).view(np.float32), places, doubled / np.float32(1.5), padded.view(np.float32)
+    )
     return padded[n_fft : n_fft + len(iq)]
 
 

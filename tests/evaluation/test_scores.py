@@ -73,7 +73,7 @@ def test_only_checks_that_have_something_to_check_are_listed(small, devices):
         json.loads((root / "report/metrics.json").read_text())["checks"] for root in (small, devices)
     )
     assert [check["name"] for check in simulated] == ["classes_in_every_split"]
-    assert [check["status"] for check in recorded] == ["passed", "passed"]
+    assert [check["status"] for check in recorded] == ["passed", "passed", "warning"]
 
 
 def test_a_failed_check_stops_the_build_every_time(tmp_path):

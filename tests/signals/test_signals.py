@@ -8,11 +8,11 @@ from rffactory.core.window import Window
 from rffactory.signals.base import complete, render
 from support import RATE, carrier, mean_power, share_in_boxes
 
-NEEDED = {"symbol_rate": 10e3, "deviation": 8e3, "bandwidth": 50e3, "duration": 0.01}
+NEEDED = {"symbol_rate": 10e3, "deviation": 8e3, "bandwidth": 50e3, "duration": 0.01, "spacing": 1e3}
 
 
 def rate_for(kind):
-    return 20e6 if kind in ("its_g5", "lte_v2x", "nr_v2x") else RATE
+    return 20e6 if kind in ("dji", "its_g5", "lte_v2x", "nr_v2x") else RATE
 
 
 def needed(kind):
