@@ -73,7 +73,7 @@ class Renderer:
             low, high = drawn.band
             high = max(high, low + 1 / min(drawn.parameters.get("duration", np.inf), window.duration))
             occupied, reached = occupied + max(high - max(low, reached), 0), max(high, reached)
-        return min(occupied / (window.band[1] - window.band[0]), 1.0)
+        return min(occupied / window.width, 1.0)
 
     def noise(self, drawn: Drawn, rng: Generator) -> np.ndarray:
         iq = self._source(drawn, rng).iq

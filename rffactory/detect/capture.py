@@ -81,7 +81,7 @@ class Windows:
 
     def _tile_centres(self) -> np.ndarray:
         window, rate = self.card.window, self.capture.sample_rate
-        width = window.band[1] - window.band[0]
+        width = window.width
         # Overlap keeps a signal on a seam whole, but would show a model that reads the carrier a false one.
         step = width if self.card.task.uses_carrier else width / 2
         above = max(math.ceil((rate - window.sample_rate) / 2 / step - 1e-6), 0)

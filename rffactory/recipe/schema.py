@@ -15,7 +15,7 @@ from rffactory.core.fingerprint import fingerprint
 from rffactory.core.settings import Settings
 from rffactory.core.window import Window
 from rffactory.features.base import Feature
-from rffactory.recordings.choose import Choice
+from rffactory.recordings.choose import Choice, plain_label
 from rffactory.recordings.crop import Crop
 from rffactory.recordings.recording import Stated
 
@@ -157,7 +157,7 @@ class Grouping:
 
 def _plain(cell: str) -> str:
     """The same for `3` and `3.0`, and for `Roof` and `roof`."""
-    return " ".join(re.sub(r"^(\d+)\.0+$", r"\1", cell).casefold().split())
+    return plain_label(re.sub(r"^(\d+)\.0+$", r"\1", cell))
 
 
 @dataclass(frozen=True)

@@ -66,8 +66,13 @@ class Choice(Settings):
         )
 
 
+def plain_label(text: str) -> str:
+    """The same whatever its letter case and spacing."""
+    return " ".join(text.casefold().split())
+
+
 def same_label(one: str, other: str) -> bool:
-    return one.casefold().split() == other.casefold().split()
+    return plain_label(one) == plain_label(other)
 
 
 def within_time(found: Survey, choice: Choice, recording: Recording, notes: list[Annotation] | None = None) -> Survey:

@@ -14,6 +14,7 @@ from typing import Literal
 import numpy as np
 
 from rffactory.core.errors import InputError, raise_together
+from rffactory.recordings.choose import plain_label
 from rffactory.recordings.files import PROPERTIES, find_captures, open_stated
 from rffactory.recordings.index import faults_within
 from rffactory.recordings.recording import Recording, Stated
@@ -78,7 +79,7 @@ def find_labels(pattern: str, folder: Path, stated: Stated, origin: Origin | Non
 
 
 def _annotation_labels(opened: list[Recording]) -> list[str]:
-    labels = {" ".join(note.label.casefold().split()): note.label.strip() for one in opened for note in one.annotations}
+    labels = {plain_label(note.label): note.label.strip() for one in opened for note in one.annotations}
     return [label for key, label in sorted(labels.items()) if key]
 
 
