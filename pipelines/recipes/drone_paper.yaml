@@ -32,8 +32,16 @@ classes:
     hop_channels: 23
     hop_order: powers
     one_of:
-      - {spreading: 11, duration: 1.4 ms, period: 15 ms, hop_spacing: 3.072 MHz, frequency: -832 kHz}
-      - {spreading: 7, duration: 0.6 ms, period: 6.3 ms, hop_spacing: 2.048 MHz, frequency: -12.096 MHz}
+      - spreading: 11
+        duration: 1.4 ms
+        period: {normal: [15 ms, 0.5 us]}
+        hop_spacing: 3.072 MHz
+        frequency: {normal: [-832 kHz, 25 kHz]}
+      - spreading: 7
+        duration: 0.6 ms
+        period: {normal: [6.3 ms, 0.2 us]}
+        hop_spacing: 2.048 MHz
+        frequency: {normal: [-12.096 MHz, 25 kHz]}
   FutabaT7:
     <<: [*unit, *fasst]
     examples: 801

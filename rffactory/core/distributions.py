@@ -115,23 +115,26 @@ class Varying:
     parameters: dict[str, Distribution]
 
     def draw(self, rng: Generator) -> dict[str, Any]:
-        return _merged({name: distribution.draw(rng) for name, distribution in self.parameters.items()})
+        values = {name: distribution.draw(rng) for name, distribution in self.parameters.items()}
+        return {name: one.draw(rng) for name, one in values.pop(TOGETHER, {}).items()} | values
 
     def values_of(self, name: str, default: Any) -> tuple[Any, ...]:
         """A parameter's options or bounds."""
         if name in self.parameters:
             return self.parameters[name].values
-        return tuple(entry.get(name, default) for entry in self.parameters.get(TOGETHER, fixed({})).values)
+        return tuple(value for entry in self._entries for value in entry.get(name, fixed(default)).values)
 
     def corners(self) -> Iterator[dict[str, Any]]:
         """Every combination of the parameters' extremes."""
-        for values in product(*(distribution.extremes() for distribution in self.parameters.values())):
-            yield _merged(dict(zip(self.parameters, values, strict=True)))
+        for entry in self._entries:
+            own = entry | {name: one for name, one in self.parameters.items() if name != TOGETHER}
+            for values in product(*(distribution.extremes() for distribution in own.values())):
+                yield dict(zip(own, values, strict=True))
 
-
-def _merged(values: dict[str, Any]) -> dict[str, Any]:
-    """The chosen entry of `one_of` fills in whatever has no value of its own."""
-    return values.pop(TOGETHER, {}) | values
+    @property
+    def _entries(self) -> tuple[dict[str, Distribution], ...]:
+        """Those of `one_of`. The chosen one fills in whatever has no value of its own."""
+        return self.parameters.get(TOGETHER, fixed({})).values
 
 
 def parameter_types(model: type[Settings]) -> dict[str, Any]:
@@ -162,10 +165,5 @@ def _parse_together(data: object, types: dict[str, Any], key: Key) -> list[dict[
     for place, item in enumerate(data):
         given = as_mapping(item, (*key, place))
         refuse_unknown(given, types, (*key, place))
-        for name, value in given.items():
-            with blaming((*key, place, name)):
-                if isinstance(value, list | Mapping):
-                    raise ValueError(f"takes a plain value here. Put a distribution beside `{TOGETHER}`")
-                given[name] = _parser(types[name])(value)
-        entries.append(given)
+        entries.append({name: parse_distribution(one, types[name], (*key, place, name)) for name, one in given.items()})
     return entries
