@@ -1,16 +1,17 @@
-"""The `examples` asset and its checks."""
+"""The `examples` asset."""
+
+import pandas as pd
 
 from rffactory.assets.stage import Work, Written
-from rffactory.dataset.table import Drawer, write_table
-from rffactory.evaluation.checks import run_checks
+from rffactory.dataset.dataset import TABLE
+from rffactory.dataset.table_writer import write_table
 
 
 def write_examples(work: Work) -> Written:
     """One row per example, with every choice drawn: label, split, SNR, sources and their parameters."""
     from rffactory.report import score_plots
 
-    build, design = work.build, work.build.recipe.design
-    table = write_table(Drawer(design, design.conditions, build.catalog, build.deal), work.folder)
-    checks = run_checks(build.dataset(examples=work.folder))
-    summary = {"examples": len(table), "classes": len(design.classes)} | table["split"].value_counts().to_dict()
-    return Written(summary, score_plots.counts(table), {"checks": [check._asdict() for check in checks]})
+    write_table(work.build.dataset(examples=work.folder), work.build.deal, work.compute.map)
+    table = pd.read_parquet(work.folder / TABLE, columns=["label", "split", "snr_db"], use_threads=False)
+    summary = {"examples": len(table), "classes": table["label"].nunique()} | table["split"].value_counts().to_dict()
+    return Written(summary, score_plots.counts(table))

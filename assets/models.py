@@ -2,6 +2,8 @@
 
 from rffactory.assets.stage import Work, Written
 
+MOST_LOADERS = 12
+
 
 def write_model(work: Work) -> Written:
     """A trained model in a folder that stands alone, with its predictions; or one for each SNR."""
@@ -9,7 +11,9 @@ def write_model(work: Work) -> Written:
     from rffactory.training.fit import fits_of, run_fits
 
     spec, dataset = work.build.recipe.models[work.name], work.build.dataset()
-    run_fits(work.name, spec, dataset, work.folder, work.accelerator.torch_device())
+    with work.accelerator.held() as device:
+        loaders = 0 if device.type == "cpu" else min(work.compute.count - 1, MOST_LOADERS)
+        run_fits(work.name, spec, dataset, work.folder, device, loaders)
     fits = fits_of(spec, dataset)
     histories = [fit.history(work.folder) for fit in fits]
     first = histories[0]
@@ -19,5 +23,5 @@ def write_model(work: Work) -> Written:
     if spec.pretrains:
         return Written(summary, signal_plots.rebuilt(spec, dataset, work.folder))
     if not first["train_loss"]:
-        return Written(summary, score_plots.counts(dataset.examples.iloc[fits[0].train]))
+        return Written(summary, score_plots.counts(dataset.identities.assign(snr_db=dataset.snrs).iloc[fits[0].train]))
     return Written(summary, score_plots.learning(histories))

@@ -1,7 +1,7 @@
-"""What every asset does around its stage: skip it if it is built, report it, and publish when the run is through."""
+"""What every asset does around its stage: skip it if it is built, check it, and publish when the run is through."""
 
 import base64
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -35,10 +35,14 @@ class Work:
 
 @dataclass(frozen=True)
 class Written:
-    summary: dict[str, Any]
+    summary: dict[str, Any] = field(default_factory=dict)
     """Counts and scores, for the Dagster UI."""
-    picture: bytes
+    picture: bytes = b""
     manifest: dict[str, Any] = field(default_factory=dict)
+
+
+Writers = Mapping[str, Callable[[Work], Written]]
+"""By a stage's kind."""
 
 
 def asset_key(recipe: Recipe, stage: str) -> dg.AssetKey:
@@ -49,9 +53,7 @@ def dagster_name(name: str) -> str:
     return name.replace("-", "_").replace("/", "__")
 
 
-def stage_asset(
-    recipe: Recipe, stage: Stage, write: Callable[[Work], Written], checks: Iterable[str]
-) -> dg.AssetsDefinition:
+def stage_asset(recipe: Recipe, stage: Stage, writers: Writers) -> dg.AssetsDefinition:
     key = asset_key(recipe, stage.key)
 
     @dg.asset(
@@ -59,8 +61,10 @@ def stage_asset(
         deps=[asset_key(recipe, name) for name in stage.inputs],
         group_name=dagster_name(recipe.name),
         code_version=stage.version,
-        description=write.__doc__,
-        check_specs=[dg.AssetCheckSpec(name, asset=key, blocking=True) for name in checks],
+        description=writers[stage.kind].__doc__,
+        check_specs=[dg.AssetCheckSpec(name, asset=key, blocking=True) for name in stage.gate.checks]
+        if stage.gate
+        else [],
     )
     def asset(
         context: dg.AssetExecutionContext, store: Store, compute: Compute, accelerator: Accelerator
@@ -68,29 +72,36 @@ def stage_asset(
         in_run = context.job_def.asset_layer.selected_asset_keys
         selected = ["/".join(other.path[1:]) for other in in_run if other.path[0] == recipe.name]
         build = store.open(recipe, selected)
-        if not (cached := build.manifest(stage.key) is not None):
-            build.check_space(selected)
-            folder = build.begin(stage.key)
-            written = write(Work(build, stage, folder, compute, accelerator))
-            (folder / PICTURE).write_bytes(written.picture)
-            build.finish(stage.key, written.manifest | {"summary": written.summary})
-        if build.is_sound("examples") and all(map(build.is_sound, selected)):
+        cached = build.manifest(stage.key) is not None
+        for own in filter(None, (stage, stage.gate)):
+            if build.manifest(own.key) is None:
+                build.check_space(selected)
+                folder = build.begin(own.key)
+                written = writers[own.kind](Work(build, own, folder, compute, accelerator))
+                if written.picture:
+                    (folder / PICTURE).write_bytes(written.picture)
+                build.finish(own.key, written.manifest | {"summary": written.summary})
+        if not build.is_cleared(stage.key):
+            from rffactory.report.page import write_stopped
+
+            build.show_stopped(lambda folder: write_stopped(recipe, build.checks(), folder))
+        elif build.is_sound("examples") and all(map(build.is_cleared, selected)):
             build.publish()
-        return _result(build, stage.key, cached=cached)
+        return _result(build, stage, cached=cached)
 
     return asset
 
 
-def _result(build: Build, key: str, *, cached: bool) -> dg.MaterializeResult:
-    manifest, folder = build.manifest(key) or {}, build.folder(key)
+def _result(build: Build, stage: Stage, *, cached: bool) -> dg.MaterializeResult:
+    manifest, folder = build.manifest(stage.key) or {}, build.folder(stage.key)
     picture = base64.b64encode((folder / PICTURE).read_bytes()).decode()
     return dg.MaterializeResult(
-        data_version=dg.DataVersion(build.fingerprint(key)),
+        data_version=dg.DataVersion(build.fingerprint(stage.key)),
         metadata={
             **manifest["summary"],
-            "picture": dg.MetadataValue.md(f"![{key}](data:image/png;base64,{picture})"),
+            "picture": dg.MetadataValue.md(f"![{stage.key}](data:image/png;base64,{picture})"),
             "cached": cached,
-            "bytes": sum(manifest["files"].values()),
+            "bytes": sum(file["bytes"] for file in manifest["files"].values()),
             "folder": dg.MetadataValue.path(folder),
         },
         check_results=[
@@ -98,8 +109,9 @@ def _result(build: Build, key: str, *, cached: bool) -> dg.MaterializeResult:
                 check_name=check["name"],
                 passed=check["status"] == "passed",
                 description=check["detail"],
+                metadata={"status": check["status"], **check["measured"]},
                 severity=dg.AssetCheckSeverity.ERROR if check["status"] == "failed" else dg.AssetCheckSeverity.WARN,
             )
-            for check in manifest.get("checks", [])
+            for check in (build.checks([stage.gate.key]) if stage.gate else [])
         ],
     )

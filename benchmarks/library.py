@@ -4,9 +4,12 @@ from pathlib import Path
 
 import torch
 
+from rffactory.audit.data import audit_data
+from rffactory.audit.evidence import Evidence
+from rffactory.audit.trials import try_model
 from rffactory.build.build import Build
 from rffactory.dataset.catalog import Mapper
-from rffactory.dataset.table import Drawer, write_table
+from rffactory.dataset.table_writer import write_table
 from rffactory.dataset.writer import write_array
 from rffactory.recipe.schema import Recipe
 from rffactory.training.fit import run_fits
@@ -17,9 +20,11 @@ def build_data(recipe: Recipe, data: Path, mapper: Mapper = map) -> Build:
     with Build(recipe, data).locked() as build:
         for key, stage in build.stages.items():
             if key == "examples" and not build.manifest(key):
-                design = recipe.design
-                write_table(Drawer(design, design.conditions, build.catalog, build.deal), build.begin(key))
-                build.finish(key, {"checks": []})
+                write_table(build.dataset(examples=build.begin(key)), build.deal, mapper)
+                build.finish(key, {})
+            elif key == "audit" and not build.manifest(key):
+                build.begin(key)
+                build.finish(key, {"checks": audit_data(Evidence(build.dataset(), build.cache, mapper), recipe.audit)})
             elif stage.array and not build.manifest(key):
                 build.finish(key, write_array(build.dataset(), stage.array, build.begin(key), mapper, keep=stage.keep))
     return build
@@ -30,4 +35,7 @@ def build_model(build: Build, name: str, device: torch.device) -> Path:
     if not build.manifest(key):
         run_fits(name, build.recipe.models[name], build.dataset(), build.begin(key), device)
         build.finish(key, {})
+        if gate := build.stages[key].gate:  # a model that starts from this one waits for it
+            build.begin(gate.key)
+            build.finish(gate.key, {"checks": try_model(build.recipe, name, build.dataset(), device)})
     return build.folder(key)

@@ -3,6 +3,7 @@
 import dagster as dg
 
 from rffactory.assets.arrays import write_feature, write_mixed, write_raw
+from rffactory.assets.checks import write_audit, write_trials
 from rffactory.assets.examples import write_examples
 from rffactory.assets.models import write_model
 from rffactory.assets.recordings import write_recordings
@@ -10,7 +11,6 @@ from rffactory.assets.report import write_report
 from rffactory.assets.stage import dagster_name, stage_asset
 from rffactory.build.stages import stages_of
 from rffactory.core.errors import InputError
-from rffactory.evaluation.checks import checks_of
 from rffactory.recipe.schema import Recipe
 from rffactory.resources.accelerator import Accelerator
 from rffactory.resources.compute import Compute
@@ -21,18 +21,16 @@ _WRITERS = {
     "examples": write_examples,
     "raw": write_raw,
     "mixed": write_mixed,
+    "audit": write_audit,
     "features": write_feature,
     "models": write_model,
+    "trials": write_trials,
     "report": write_report,
 }
 
 
 def recipe_assets(recipe: Recipe) -> list[dg.AssetsDefinition]:
-    checks = {"examples": [check.__name__ for check in checks_of(recipe.design)]}
-    return [
-        stage_asset(recipe, stage, _WRITERS[key.partition("/")[0]], checks.get(key, []))
-        for key, stage in stages_of(recipe).items()
-    ]
+    return [stage_asset(recipe, stage, _WRITERS) for stage in stages_of(recipe).values()]
 
 
 def resources(*, data: str = "", workers: int = 0) -> dict[str, object]:

@@ -26,12 +26,16 @@ class Compute(dg.ConfigurableResource):
 
     _pool: ProcessPoolExecutor | None = PrivateAttr(None)
 
+    @property
+    def count(self) -> int:
+        return self.workers or (
+            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        )
+
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
         keep_freed_memory()
         pending = list(items)[::-1]
-        workers = self.workers or (
-            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        )
+        workers = self.count
         fastest = float("inf")
         done = 0
         while pending and not self._gains(workers, len(pending), fastest if done >= 2 else 0.0):

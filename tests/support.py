@@ -67,6 +67,10 @@ def built(outcome):
     return [stage for stage, state in outcome["stages"].items() if state == "built"]
 
 
+def statuses(outcome):
+    return {check["name"]: check["status"] for check in outcome["checks"]}
+
+
 def noise(n_samples, seed=0, level=1.0):
     return (np.random.default_rng(seed).normal(size=(n_samples, 2)) @ [1, 1j] * level / 2**0.5).astype(np.complex64)
 

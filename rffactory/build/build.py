@@ -2,21 +2,22 @@
 
 import platform
 import shutil
-import sys
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from rffactory.build.publish import claim, publish
+from rffactory.build.contents import is_intact, list_files, remove_stage, used_bytes
+from rffactory.build.publish import claim, clear_old, link, publish
 from rffactory.build.stages import stages_of
 from rffactory.core.documents import read_document, write_document
 from rffactory.core.errors import InputError
 from rffactory.core.fingerprint import fingerprint
+from rffactory.core.locks import taking_turns
 from rffactory.core.units import show
 from rffactory.dataset.catalog import Catalog
 from rffactory.dataset.dataset import Dataset
@@ -25,12 +26,16 @@ from rffactory.dataset.sources import Located, locate_sources, open_sources
 from rffactory.dataset.splits import Deal, extend_deal
 from rffactory.recipe.schema import Recipe
 from rffactory.recordings.index import stamp
+from rffactory.training.estimate import model_bytes
+
+KEPT_BUILDS = 3
 
 
 class Build:
     def __init__(self, recipe: Recipe, data: Path) -> None:
         """Opens the recordings, so that a fault in them is found before anything is written."""
-        self.recipe, self.root, self.stages = recipe, data.absolute() / recipe.name, stages_of(recipe)
+        self.recipe, self.root = recipe, data.absolute() / recipe.name
+        self.stages = {own.key: own for stage in stages_of(recipe).values() for own in (stage, stage.gate) if own}
         self.cache = self.root / "stages" / "cache"
         self._opened = open_sources(recipe)
         self._manifests: dict[str, dict[str, Any]] = {}
@@ -41,16 +46,8 @@ class Build:
         """Hold the recipe's folder, by a lock that the system frees if the process dies."""
         claim(self.root)
         self.cache.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.root / "stages" / "lock", thread_local=False)
-        try:
-            lock.acquire(timeout=0)
-        except Timeout:
-            print(f"Waiting for another build of {self.recipe.name} to finish.", file=sys.stderr)
-            lock.acquire()
-        try:
+        with taking_turns(self.root / "stages" / "lock", f"another build of {self.recipe.name}"):
             yield self
-        finally:
-            lock.release()
 
     @cached_property
     def located(self) -> dict[str, list[Located]]:
@@ -83,12 +80,12 @@ class Build:
         return self.root / "stages" / f"{key.replace('/', '-')}-{unkept}{self.fingerprint(key)}"
 
     def manifest(self, key: str) -> dict[str, Any] | None:
-        """`None` unless the stage is built, on inputs that passed their checks, and still has all its files."""
+        """`None` unless the stage is built, and still has all its files as they were written."""
         if key not in self._manifests and all(map(self.is_sound, self.stages[key].inputs)):
             folder = self.folder(key)
             if (folder / MANIFEST).exists():
                 manifest = read_document(folder / MANIFEST)
-                if manifest["files"].items() <= _sizes(folder).items():
+                if is_intact(folder, manifest["files"]):
                     self._manifests[key] = manifest
         return self._manifests.get(key)
 
@@ -96,38 +93,60 @@ class Build:
         manifest = self.manifest(key)
         return manifest is not None and all(check["status"] != "failed" for check in manifest.get("checks", []))
 
+    def is_cleared(self, key: str) -> bool:
+        """Whether it is built, and it and all that it came from have passed their checks."""
+        stage = self.stages[key]
+        passed = self.is_sound(key) and (not stage.gate or self.is_sound(stage.gate.key))
+        return passed and all(map(self.is_cleared, stage.inputs))
+
+    def checks(self, keys: Iterable[str] = ()) -> list[dict[str, Any]]:
+        """What these gates have found; by default, all that are built."""
+        gates = (key for key in keys or self.stages if self.stages[key].checks)
+        return [check for key in gates for check in (self.manifest(key) or {}).get("checks", [])]
+
     def check_space(self, keys: list[str]) -> None:
         """Refuse to start on stages that cannot fit."""
         needed = 0
         for key in keys:
             known = self.root.exists() and all(map(self.is_sound, self.stages[key].inputs))
-            needed += max(self.stages[key].bytes - (sum(_sizes(self.folder(key)).values()) if known else 0), 0)
+            if not (known and self.is_sound(key)):
+                size = self.stages[key].bytes + self._weights.get(key, 0)
+                needed += max(size - (used_bytes(self.folder(key)) if known else 0), 0)
         if needed > (free := free_bytes(self.root)):
             raise InputError(
                 f"{self.recipe.name} needs {show(needed, 'B')} more, and {self.root.parent} has {show(free, 'B')}. "
                 "Make room, choose another folder with --data, or add `keep: false` to render samples as they are read."
             )
 
+    @cached_property
+    def _weights(self) -> dict[str, int]:
+        return {f"models/{name}": size for name, size in model_bytes(self.recipe).items()}
+
     def begin(self, key: str) -> Path:
         """The stage's folder, with whatever an interrupted attempt left in it."""
-        if missing := [name for name in self.stages[key].inputs if not self.is_sound(name)]:
+        ready = self.is_sound if self.stages[key].checks else self.is_cleared
+        if missing := [name for name in self.stages[key].inputs if not ready(name)]:
             name = self.recipe.name
             raise InputError(f"{name}/{missing[0]} is not built for these settings. Select '*{name}/{key}'.")
         folder = self.folder(key)
         if (folder / MANIFEST).exists():  # it was whole once, and has been damaged
-            shutil.rmtree(folder)
-        folder.mkdir(exist_ok=True)
+            remove_stage(folder)
+        if folder.exists() and not (folder / SCRATCH).exists() and any(folder.iterdir()):  # it may be the user's
+            folder.rename(tempfile.mkdtemp(prefix=f"{folder.name}.left-", dir=folder.parent))
+        (folder / SCRATCH).mkdir(parents=True, exist_ok=True)
         return folder
 
     def finish(self, key: str, manifest: dict[str, Any]) -> None:
+        """The manifest's `files`, if it has any, are the hashes that are known already."""
         folder = self.folder(key)
-        files = {name: size for name, size in _sizes(folder).items() if not name.startswith((f"{SCRATCH}/", "."))}
+        files = list_files(folder, manifest.get("files", {}))
         write_document(folder / MANIFEST, manifest | {"versions": _versions(), "files": files})
         shutil.rmtree(folder / SCRATCH, ignore_errors=True)
 
     def layout(self, **unfinished: Path) -> Layout:
-        built = {key: self.folder(key) for key in self.stages if self.is_sound(key)}
-        return Layout(self.recipe.text, built | unfinished, self._files, rendering_code(self.recipe.design))
+        design, built = self.recipe.design, {key: self.folder(key) for key in self.stages if self.is_sound(key)}
+        shape = design.labels, list(design.split), design.window.sample_rate
+        return Layout(self.recipe.text, built | unfinished, self._files, rendering_code(design), *shape)
 
     @cached_property
     def _files(self) -> dict[str, dict[str, Any]]:
@@ -146,17 +165,23 @@ class Build:
         return Dataset(self.layout(**unfinished))
 
     def publish(self) -> None:
-        """Make all that is built the current build."""
-        publish(self.root, self.layout())
+        """Make all that is built, and has passed its checks, the current build."""
+        layout, kept = self.layout(), self.recipe.keep_builds
+        publish(self.root, replace(layout, stages={k: at for k, at in layout.stages.items() if self.is_cleared(k)}))
+        # A model is small beside the time that it took, and is found again when its settings come back.
+        regenerates = bool(kept or self.recipe.schedule or self.recipe.watch or self.recipe.design.generation)
+        clear_old(self.root, kept or KEPT_BUILDS, models_too=regenerates)
+
+    def show_stopped(self, write: Callable[[Path], None]) -> None:
+        """Put the report of a failed check in the place of the current one, which stays under `current`."""
+        (folder := self.root / "stages" / "stopped").mkdir(exist_ok=True)
+        write(folder)
+        link(self.root / "report", folder)
 
 
 def free_bytes(folder: Path) -> int:
     """On the disk that `folder` is on, or would be."""
     return shutil.disk_usage(next(path for path in (folder, *folder.absolute().parents) if path.exists())).free
-
-
-def _sizes(folder: Path) -> dict[str, int]:
-    return {path.relative_to(folder).as_posix(): path.stat().st_size for path in folder.rglob("*") if path.is_file()}
 
 
 @cache

@@ -10,14 +10,15 @@ from rffactory.build.stages import stages_of
 from rffactory.dataset.sources import open_sources
 from rffactory.dataset.splits import split_counts
 from rffactory.recipe.schema import Recipe
-from rffactory.training.estimate import estimate_models
+from rffactory.training.estimate import model_bytes, model_seconds
 
 
 def plan(recipe: Recipe, data: Path, device: torch.device) -> dict[str, Any]:
     design, stages, opened = recipe.design, stages_of(recipe), open_sources(recipe)
     classes = {label: dict.fromkeys(design.split, 0) | split_counts(design, label) for label in design.classes}
-    models = {f"models/{name}": estimate for name, estimate in estimate_models(recipe, device).items()}
-    sizes = {key: models[key].bytes if key in models else stage.bytes for key, stage in stages.items()}
+    models = {f"models/{name}": seconds for name, seconds in model_seconds(recipe, device).items()}
+    weights = {f"models/{name}": size for name, size in model_bytes(recipe).items()}
+    sizes = {key: stage.bytes + weights.get(key, 0) for key, stage in stages.items()}
     return {
         "name": recipe.name,
         "examples": design.n_examples,
@@ -29,12 +30,12 @@ def plan(recipe: Recipe, data: Path, device: torch.device) -> dict[str, Any]:
                 "bytes": sizes[key],
                 "keep": stage.keep,
                 "shape": stage.array and stage.array.row_shape,
-                "seconds": models[key].seconds if key in models else None,
+                "seconds": models.get(key),
             }
             for key, stage in stages.items()
         },
         "bytes": sum(sizes.values()),
-        "training_seconds": sum(estimate.seconds for estimate in models.values()),
+        "training_seconds": sum(models.values()),
         "device": str(device),
         "sweeps": {name: [row.model for row in sweep.rows] for name, sweep in recipe.sweeps.items()},
         "free_bytes": free_bytes(data),

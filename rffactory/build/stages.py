@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
+from rffactory.audit.data import checks_of
+from rffactory.audit.trials import trials_of
 from rffactory.core.errors import InputError, no_such
 from rffactory.core.fingerprint import code_fingerprint, fingerprint
 from rffactory.core.registry import FEATURES, MODELS
@@ -11,7 +13,8 @@ from rffactory.dataset.writer import ArrayStage
 from rffactory.features.base import Feature
 from rffactory.recipe.schema import Recipe
 
-TABLE_ROW_BYTES = 250
+TABLE_ROW_BYTES, SOURCE_BYTES = 250, 200
+PICTURE_BYTES, MOST_PICTURED = 25_000, 24  # for each class
 
 
 @dataclass(frozen=True)
@@ -23,19 +26,29 @@ class Stage:
     array: ArrayStage | None = None
     keep: bool = True
     bytes: int = 0
-    """What it will take on disk, for the stages that grow with the dataset."""
+    """What it will take on disk, but for a model's weights."""
+    gate: "Stage | None" = None
+    """Its checks, which must pass before anything reads it. They are no part of its fingerprint."""
+    checks: tuple[str, ...] = ()
+    """If it is a gate."""
+
+    @property
+    def kind(self) -> str:
+        return self.key.partition("/")[0]
 
 
 def stages_of(recipe: Recipe) -> dict[str, Stage]:
     """In an order in which they can be built."""
     design, window, n_rows = recipe.design, recipe.design.window, recipe.design.n_examples
+    picture = PICTURE_BYTES * min(len(design.classes), MOST_PICTURED)
 
     def array(key: str, source: str, keep: bool, feature: Feature | None = None) -> Stage:
         stage = ArrayStage(key, window, feature)
         modules = [FEATURES.module_name(feature.kind)] if feature else []
         version = fingerprint(feature, code_fingerprint("rffactory.dataset.writer", *modules))
         padded_rows = math.ceil(n_rows / stage.block_rows(n_rows)) * stage.block_rows(n_rows)
-        return Stage(key, (source,), version, stage, keep, padded_rows * stage.row_bytes if keep else 0)
+        size = padded_rows * (stage.row_bytes + 40) + 4 * max(stage.row_shape)
+        return Stage(key, (source,), version, stage, keep, size * keep + picture)
 
     stages = []
     if recorded := design.recorded():
@@ -46,22 +59,41 @@ def stages_of(recipe: Recipe) -> dict[str, Stage]:
                 fingerprint(recorded, window, design.crop, code_fingerprint("rffactory.dataset.catalog")),
             )
         )
-    version = fingerprint(
-        replace(design, views={}), rendering_code(design), code_fingerprint("rffactory.evaluation.checks")
+    code = rendering_code(design) + code_fingerprint("rffactory.dataset.table_writer")
+    size = sum(
+        one.count * (TABLE_ROW_BYTES + SOURCE_BYTES * (1 + len(one.components))) for one in design.classes.values()
     )
-    stages.append(Stage("examples", ("recordings",) if recorded else (), version, bytes=n_rows * TABLE_ROW_BYTES))
-    stages += [array("raw", "examples", recipe.keep_raw), array("mixed", "raw", recipe.keep_mixed)]
+    stages.append(
+        Stage("examples", ("recordings",) if recorded else (), fingerprint(replace(design, views={}), code), bytes=size)
+    )
+    audit = _gate("audit", "mixed", recipe, "rffactory.audit.data", list(checks_of(design)), recipe.keep_mixed)
+    stages += [array("raw", "examples", recipe.keep_raw), replace(array("mixed", "raw", recipe.keep_mixed), gate=audit)]
     for name, spec in recipe.features.items():
         stages.append(array(f"features/{name}", "mixed", spec.keep, spec.transform))
     for name, model in recipe.models.items():
         code = code_fingerprint("rffactory.training.fit", MODELS.module_name(model.kind))
         code += rendering_code(design, model.train_on, model.test_on)
         inputs = (f"features/{model.features}", *(f"models/{other}" for other in model.needs))
-        stages.append(Stage(f"models/{name}", inputs, fingerprint(replace(model, test_views={}, paper=None), code)))
+        version, least = (
+            fingerprint(replace(model, test_views={}, paper=None), code),
+            recipe.audit.least_scores.get(name),
+        )
+        trials = _gate(
+            f"trials/{name}", f"models/{name}", recipe, "rffactory.audit.trials", trials_of(recipe, name), least
+        )
+        stages.append(Stage(f"models/{name}", inputs, version, bytes=2 * PICTURE_BYTES, gate=trials))
     read = {key for stage in stages for key in stage.inputs if not key.startswith("models/")}
     code = code_fingerprint("rffactory.report.page") + rendering_code(design, *design.views.values())
-    stages.append(Stage("report", tuple(s.key for s in stages if s.key not in read), fingerprint(recipe.text, code)))
+    version = fingerprint(recipe.text, code, [stage.gate for stage in stages])
+    size = 2 * picture + 5 * PICTURE_BYTES * len(recipe.models)
+    stages.append(Stage("report", tuple(stage.key for stage in stages if stage.key not in read), version, bytes=size))
     return {stage.key: stage for stage in stages}
+
+
+def _gate(key: str, of: str, recipe: Recipe, module: str, checks: list[str], setting: object) -> Stage | None:
+    accepted = [recipe.audit.accepted.get(name) for name in checks]
+    version = fingerprint(checks, accepted, recipe.audit.on, setting, code_fingerprint(module))
+    return Stage(key, (of,), version, checks=tuple(checks)) if checks else None
 
 
 def leading_to(stages: dict[str, Stage], until: str) -> list[str]:

@@ -1,5 +1,6 @@
 """What the commands print, and how they end."""
 
+import errno
 import json
 import sys
 from collections.abc import Callable, Iterable
@@ -24,6 +25,8 @@ def exit_on_bad_input(command: Callable[P, None]) -> Callable[P, None]:
             raise
         except OSError as error:
             message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                message = "the disk is full. Nothing is lost: make room, and run this again to go on."
         print(f"Error: {message}", file=sys.stderr)
         sys.exit(BAD_INPUT)
 

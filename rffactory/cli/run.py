@@ -41,18 +41,17 @@ def run_recipe(name: str, settings: list[str], *, data: Path, workers: int, unti
         except dg.DagsterError:
             if not watcher.failures:
                 raise
-            print("\n".join(watcher.failures), file=sys.stderr)
-            sys.exit(CHECK_FAILED)
     root = data / recipe.name
     outcome: dict[str, Any] = {"name": recipe.name, "folder": str(root), "stages": watcher.stages}
-    if "report" in selected:
+    if watcher.failures or "report" in selected:
         metrics = read_document(root / "report" / "metrics.json")
-        outcome |= {
-            "report": str(root / "report" / "index.html"),
-            "models": metrics["models"],
-            "sweeps": metrics["sweeps"],
-            "checks": metrics["checks"],
-        }
+        outcome["report"] = str(root / "report" / "index.html")
+        outcome |= {key: metrics[key] for key in ("models", "sweeps", "checks") if key in metrics}
+    if watcher.failures:
+        print(*watcher.failures, f"The build has stopped. Report: {outcome['report']}", sep="\n", file=sys.stderr)
+        print_json(outcome) if as_json else None
+        sys.exit(CHECK_FAILED)
+    outcome["build"] = (root / "current").readlink().name
     if as_json:
         print_json(outcome)
     else:
@@ -81,7 +80,8 @@ class _Watcher:
         elif event and event.event_type == dg.DagsterEventType.ASSET_CHECK_EVALUATION:
             check = event.asset_check_evaluation_data
             if not check.passed and check.severity == dg.AssetCheckSeverity.WARN:
-                print(check.description, file=sys.stderr)
+                if (status := check.metadata["status"].value) != "skipped":
+                    print(f"  {check.check_name}, {status}: {check.description}", file=sys.stderr)
             elif not check.passed:
                 self.failures.append(f"Check failed: {check.check_name}: {check.description}")
 

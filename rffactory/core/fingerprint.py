@@ -38,5 +38,6 @@ def code_fingerprint(*modules: str) -> str:
 @cache
 def _read(module: str) -> tuple[str, list[str]]:
     path = _PACKAGE.joinpath(*module.split(".")[1:])
-    texts = [file.read_text("utf-8") for file in (path.with_suffix(".py"), path.with_suffix(".jinja")) if file.exists()]
+    templates = sorted(path.parent.glob("*.jinja")) if path.with_suffix(".jinja").exists() else []
+    texts = [file.read_text("utf-8") for file in (path.with_suffix(".py"), *templates) if file.exists()]
     return fingerprint(texts), _IMPORT.findall("".join(texts))

@@ -1,7 +1,8 @@
 """Many rows rendered at once in torch: what training and testing repeat."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,11 +12,11 @@ from rffactory.core.window import Window
 from rffactory.dataset.dataset import Dataset
 from rffactory.dataset.example import Example
 from rffactory.dsp.mix import mix_parts
+from rffactory.dsp.receiver import through_any_receiver
 from rffactory.dsp.shift import analytic, shift_frequency
 from rffactory.recipe.schema import CLEAN_DB
 
 REACH = 0.1
-AlterNoise = Callable[[np.ndarray, Generator], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -41,15 +42,78 @@ class Unmixed:
         return torch.from_numpy(np.stack(received)).to(iq.device)
 
 
-def own_parts(dataset: Dataset, rows: Sequence[int], device: torch.device | None = None) -> Unmixed:
+class Variation(NamedTuple):
+    """What fresh examples get beyond what the recipe asks for."""
+
+    displace: float = 0.0
+    """The share that move in time, phase and frequency."""
+    receiver: bool = False
+    """Whether half of the noise passes through a random receiver."""
+    spurs: bool = False
+
+
+class Loaded(NamedTuple):
+    """All that rows need of the CPU. The rest is done on the device, by `on`."""
+
+    examples: list[Example]
+    raw: torch.Tensor
+    noise: torch.Tensor
+    """Of the rows that are not `white`."""
+    white: list[bool]
+    seed: int
+    facts: torch.Tensor
+    """For each row: its signal's power, its SNR, its shift in Hz and its turn in radians."""
+    purposes: list[tuple[int, ...]]
+
+    def on(self, dataset: Dataset, device: torch.device | None) -> Unmixed:
+        (powers, snrs, shifts, phases), real = self.facts.numpy().T, dataset.design.window.real
+        signal, noise = (part.to(device, non_blocking=True) for part in (self.raw, self.noise))
+        if any(self.white):
+            generator, others = torch.Generator(signal.device).manual_seed(self.seed), noise
+            noise = torch.randn(signal.shape, dtype=signal.dtype, device=signal.device, generator=generator)
+            if len(others):
+                noise[np.flatnonzero(np.logical_not(self.white))] = others
+        if len(moved := np.flatnonzero((shifts != 0) | (phases != 0))):
+            iq = analytic(signal[moved]) if real else signal[moved]
+            iq = shift_frequency(iq, offset_hz=shifts[moved], sample_rate=dataset.sample_rate, phase=phases[moved])
+            signal[moved] = iq.real if real else iq
+        return Unmixed(dataset, self.examples, signal, noise, powers, snrs, self.purposes)
+
+
+def load_own(dataset: Dataset, rows: Sequence[int]) -> Loaded:
     """The rows as the table has them."""
     renderer, examples = dataset.renderer, [dataset.example(row) for row in rows]
-    noises = np.stack([renderer.own_noise(example) for example in examples])
-    signal, noise = (torch.from_numpy(part).to(device) for part in (dataset.raw[list(rows)], noises))
-    powers, snrs = np.array(
-        [(renderer.signal_power(example), _added(example, example.snr_db)) for example in examples]
-    ).T
-    return Unmixed(dataset, examples, signal, noise, powers, snrs, [()] * len(rows))
+    raw, noise = map(torch.from_numpy, (dataset.raw[list(rows)], np.stack([*map(renderer.own_noise, examples)])))
+    facts = np.array([(renderer.signal_power(one), _added(one, one.snr_db), 0.0, 0.0) for one in examples])
+    return Loaded(examples, raw, noise, [False] * len(rows), 0, torch.from_numpy(facts), [()] * len(rows))
+
+
+def load_fresh(
+    dataset: Dataset, rows: Sequence[int], draws: Sequence[int], variation: Variation, silent: np.ndarray | None = None
+) -> Loaded:
+    """The rows with another noise, SNR and carrier for each draw. `silent` rows get their noise alone."""
+    design, renderer, examples = dataset.design, dataset.renderer, [dataset.example(row) for row in rows]
+    raw, facts, noises, white = dataset.raw[list(rows)], np.zeros((len(rows), 4)), [], []
+    for place, (example, draw) in enumerate(zip(examples, draws, strict=True)):
+        rng = example.stream(design.seed, "fresh", int(draw))
+        snr_db = _added(example, dataset.conditions.snr_db.draw(rng))
+        facts[place, :3] = renderer.signal_power(example), snr_db, rng.uniform(*example.slack_hz)
+        source, varied = dataset.drawer.noise(example.split, rng), variation.receiver and rng.random() < 0.5
+        white.append(source.source == "white" and not (varied or source.file or "duration" in source.parameters))
+        if not white[-1]:
+            heard = renderer.noise(source, rng)
+            noises.append(through_any_receiver(heard, rng, spurs=variation.spurs) if varied else heard)
+        if variation.displace and example.components and rng.random() < variation.displace:
+            raw[place] = np.roll(raw[place], _delay(raw[place], rng))
+            facts[place, 2:] = offset_in_band(example, design.window, rng), rng.uniform(0, 2 * np.pi)
+    if silent is not None:
+        raw[silent], facts[silent, 0] = 0, 0
+    signal, noise, known = map(torch.from_numpy, (raw, np.array(noises, raw.dtype), facts))
+    return Loaded(examples, signal, noise, white, int(rng.integers(2**63)), known, [(int(draw),) for draw in draws])
+
+
+def own_parts(dataset: Dataset, rows: Sequence[int], device: torch.device | None = None) -> Unmixed:
+    return load_own(dataset, rows).on(dataset, device)
 
 
 def fresh_parts(
@@ -58,35 +122,9 @@ def fresh_parts(
     draws: Sequence[int],
     device: torch.device | None = None,
     *,
-    silent: np.ndarray | None = None,
     displace: float = 0.0,
-    alter_noise: AlterNoise | None = None,
 ) -> Unmixed:
-    """The rows with another noise, SNR and carrier for each draw. `silent` rows get their noise alone.
-
-    A share `displace` of them also move in time, phase and frequency, beyond what the recipe asks for.
-    """
-    design, renderer = dataset.design, dataset.renderer
-    examples = [dataset.example(row) for row in rows]
-    raw, powers = dataset.raw[list(rows)], np.array([renderer.signal_power(example) for example in examples])
-    shifts, phases, snrs, noises = np.zeros(len(rows)), np.zeros(len(rows)), [], []
-    for place, (example, draw) in enumerate(zip(examples, draws, strict=True)):
-        rng = example.stream(design.seed, "fresh", int(draw))
-        shifts[place] = rng.uniform(*example.slack_hz)
-        snrs.append(_added(example, dataset.conditions.snr_db.draw(rng)))
-        heard = renderer.noise(dataset.drawer.noise(example.split, rng), rng)
-        noises.append(alter_noise(heard, rng) if alter_noise else heard)
-        if displace and example.components and rng.random() < displace:
-            raw[place] = np.roll(raw[place], _delay(raw[place], rng))
-            shifts[place], phases[place] = _offset(example, design.window, rng), rng.uniform(0, 2 * np.pi)
-    if silent is not None:
-        raw[silent], powers[silent] = 0, 0
-    signal, noise = (torch.from_numpy(part).to(device) for part in (raw, np.stack(noises)))
-    if len(moved := np.flatnonzero((shifts != 0) | (phases != 0))):
-        iq = analytic(signal[moved]) if design.window.real else signal[moved]
-        iq = shift_frequency(iq, offset_hz=shifts[moved], sample_rate=dataset.sample_rate, phase=phases[moved])
-        signal[moved] = iq.real if design.window.real else iq
-    return Unmixed(dataset, examples, signal, noise, powers, np.array(snrs), [(int(draw),) for draw in draws])
+    return load_fresh(dataset, rows, draws, Variation(displace)).on(dataset, device)
 
 
 def _added(example: Example, snr_db: float) -> float:
@@ -99,19 +137,31 @@ def _delay(iq: np.ndarray, rng: Generator) -> int:
     return int(rng.integers(-min(on[0], most), min(len(iq) - 1 - on[-1], most) + 1)) if len(on) else 0
 
 
-def _offset(example: Example, window: Window, rng: Generator) -> float:
+def offset_in_band(example: Example, window: Window, rng: Generator) -> float:
     """In Hz, and never so far that a component leaves the band."""
     (bottom, top), edges = window.band, [edge for drawn in example.components for edge in drawn.band]
     most = REACH * (top - bottom)
     return rng.uniform(-np.clip(min(edges) - bottom, 0, most), np.clip(top - max(edges), 0, most))
 
 
+def load_features(dataset: Dataset, name: str, rows: Sequence[int]) -> Loaded | torch.Tensor:
+    """The latest stage that is stored, on the way to a feature."""
+    if dataset.is_stored(f"features/{name}"):
+        return torch.from_numpy(dataset.features[name][list(rows)])
+    return torch.from_numpy(dataset.mixed[list(rows)]) if dataset.is_stored("mixed") else load_own(dataset, rows)
+
+
+def finish_features(
+    dataset: Dataset, name: str, loaded: Loaded | torch.Tensor, device: torch.device | None
+) -> torch.Tensor:
+    if isinstance(loaded, Loaded):
+        return dataset.feature(name)(loaded.on(dataset, device).mixed())
+    loaded = loaded.to(device, non_blocking=True)
+    return loaded if dataset.is_stored(f"features/{name}") else dataset.feature(name)(loaded)
+
+
 def batch_features(
     dataset: Dataset, name: str, rows: Sequence[int], device: torch.device | None = None
 ) -> torch.Tensor:
     """A feature's rows: read if they are stored, or else rendered together, which is equal to within rounding."""
-    if dataset.is_stored(f"features/{name}"):
-        return torch.from_numpy(dataset.features[name][list(rows)]).to(device)
-    if dataset.is_stored("mixed"):
-        return dataset.feature(name)(torch.from_numpy(dataset.mixed[list(rows)]).to(device))
-    return dataset.feature(name)(own_parts(dataset, rows, device).mixed())
+    return finish_features(dataset, name, load_features(dataset, name, rows), device)

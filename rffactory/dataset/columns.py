@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -13,17 +12,24 @@ from rffactory.recipe.schema import Design
 
 BACKGROUND = "background"
 _USERS = "csv_"
+# Those that only some rows have. A column of the user's keeps its prefix in every block if it would clash in any.
+_OURS = ("frequency", "start", "phase", "gain_db", "low_hz", "high_hz", "start_sample", "shift_hz", "recorded_snr_db")
 
 
 def table_of(examples: Iterable[Example], design: Design, catalog: Catalog) -> pd.DataFrame:
     """`example` holds each row whole, as JSON; the other columns repeat it for people and for queries."""
     table = pd.DataFrame(_columns(example, design, catalog) for example in examples)
-    users = [name for name in table if name.startswith(_USERS)]
-    for name in users:
-        with suppress(ValueError):
-            if not table[name].str.match(r"0\d").any():  # 007 is a name, and not a number
-                table[name] = pd.to_numeric(table[name])
-    return table.rename(columns={name: own for name in users if (own := name.removeprefix(_USERS)) not in table})
+    for name in {name for entry in catalog.files.values() for name in entry.columns}:
+        if _USERS + name in table and _are_numbers([entry.columns.get(name) for entry in catalog.files.values()]):
+            table[_USERS + name] = pd.to_numeric(table[_USERS + name])
+    ours = {*_OURS, *(name for source in design.signals() for name in getattr(source, "parameters", ()))}
+    users = {name: name.removeprefix(_USERS) for name in table if name.startswith(_USERS)}
+    return table.rename(columns={name: own for name, own in users.items() if own not in table and own not in ours})
+
+
+def _are_numbers(cells: list[str | None]) -> bool:
+    texts = pd.Series([cell for cell in cells if cell], dtype=str)
+    return bool(pd.to_numeric(texts, "coerce").notna().all() and not texts.str.match(r"0\d").any())  # 007 is a name
 
 
 def _columns(example: Example, design: Design, catalog: Catalog) -> dict[str, Any]:

@@ -1,14 +1,16 @@
 """A built dataset, open for reading."""
 
+import json
 import os
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from rffactory.core.clip import Box
 from rffactory.core.documents import read_document
@@ -18,9 +20,9 @@ from rffactory.core.registry import FEATURES
 from rffactory.core.settings import validate
 from rffactory.dataset.catalog import Catalog
 from rffactory.dataset.example import Example
-from rffactory.dataset.layout import Layout, rendering_code
+from rffactory.dataset.layout import RECORD, Layout, builds_in, rendering_code
 from rffactory.dataset.render import Renderer
-from rffactory.dataset.rows import Rows, stored_rows
+from rffactory.dataset.rows import SUMMARY, Rows, stored_rows
 from rffactory.dataset.sources import open_for
 from rffactory.dataset.table import Drawer, make_table
 from rffactory.dsp.arrays import one_thread
@@ -33,6 +35,8 @@ from rffactory.recordings.recording import Recording, Stated
 if TYPE_CHECKING:
     from rffactory.dataset.torch_rows import TorchRows
 
+TABLE, ROWS = "examples.parquet", "rows.arrow"
+"""The table for people; and each example whole, in a file that is mapped and not loaded."""
 _REBUILD = "Build the recipe again."
 
 
@@ -43,12 +47,13 @@ class Dataset:
         self.layout, self._view = layout, view
         self._recordings: dict[str, Recording] = {}
         self._transforms: dict[str, Feature] = {}
+        self._kept: dict[str, bool] = {}
 
     def __reduce__(self) -> tuple[type, tuple[Layout, Conditions | None]]:
         return Dataset, (self.layout, self._view)
 
     def __len__(self) -> int:
-        return len(self._table)
+        return len(self._mapped)
 
     def __repr__(self) -> str:
         return f"<Dataset {self.layout.recipe['name']}: {len(self):,} examples of {', '.join(self.classes)}>"
@@ -58,51 +63,57 @@ class Dataset:
         return parse_design(self.layout.recipe)
 
     @property
+    def build(self) -> str:
+        """The id by which `open_dataset` finds this build again."""
+        return self.layout.build_id
+
+    @property
     def classes(self) -> list[str]:
         """Class names. A label's number is its place here."""
-        return self.design.labels
+        return self.layout.classes
 
     @property
     def sample_rate(self) -> float:
-        return self.design.window.sample_rate
+        return self.layout.sample_rate
 
     @cached_property
-    def _table(self) -> pd.DataFrame:
-        """The stored one, even in a view."""
-        return pd.read_parquet(self._folder("examples") / "examples.parquet")
+    def _mapped(self) -> pa.Table:
+        """The stored rows, even in a view."""
+        return pa.ipc.open_file(pa.memory_map(str(self.layout.verified("examples", ROWS)))).read_all()
 
     @cached_property
     def examples(self) -> pd.DataFrame:
         """One row per example: label, split, snr_db, source, noise, group, and what was drawn."""
-        return (make_table(self.drawer) if self._view else self._table).drop(columns="example")
+        return make_table(self.drawer) if self._view else pd.read_parquet(self.layout.verified("examples", TABLE))
 
-    @property
+    @cached_property
     def identities(self) -> pd.DataFrame:
         """The columns that no view changes."""
-        return self._table[["label", "split", "group"]]
+        return self._mapped.select(["label", "split", "group"]).to_pandas(use_threads=False)
 
     @cached_property
     def targets(self) -> np.ndarray:
         """Each row's label as a number, or -1 if it is unlabelled."""
-        return pd.Index(self.classes).get_indexer(self._table["label"])
+        codes, labels = pd.factorize(self.identities["label"])
+        return pd.Index(self.classes).get_indexer(labels)[codes]
 
     @property
     def snrs(self) -> np.ndarray:
         if self._view:
-            return np.array([self.drawer.snr_db(index) for index in self._table.groupby("label").cumcount()])
-        return self._table["snr_db"].to_numpy()
+            return np.array([self.drawer.snr_db(index) for index in self.identities.groupby("label").cumcount()])
+        return self._mapped["snr_db"].to_numpy()
 
     def rows_of(self, split: str) -> np.ndarray:
-        if split not in self.design.split:
-            raise InputError(no_such("split", split, self.design.split))
-        return np.flatnonzero(self._table["split"] == split)
+        if split not in self.layout.splits:
+            raise InputError(no_such("split", split, self.layout.splits))
+        return np.flatnonzero(self.identities["split"] == split)
 
     @cached_property
-    def _texts(self) -> Any:
-        return self._table["example"].array
+    def _texts(self) -> pa.ChunkedArray:
+        return self._mapped["example"]
 
     def example(self, row: int) -> Example:
-        stored = Example.from_text(self._texts[row])
+        stored = Example.from_text(self._texts[row].as_py())
         if not self._view:
             return stored
         if self._differs_in_snr_alone:
@@ -144,7 +155,7 @@ class Dataset:
 
     @cached_property
     def _boxes(self) -> tuple[np.ndarray, np.ndarray]:
-        table = pd.read_parquet(self._folder("raw") / "boxes.parquet")
+        table = pd.read_parquet(self.layout.verified("raw", "boxes.parquet"))
         return table["row"].to_numpy(), table[list(Box._fields)].to_numpy()
 
     def view(self, name: str | None = None, **overrides: Any) -> "Dataset":
@@ -212,15 +223,24 @@ class Dataset:
     def _rows(self, stage: str, render: Callable[[int], np.ndarray]) -> Rows:
         folder = self._folder(stage)
         array = self.layout.manifest(stage)["array"]
-        stored = stored_rows(
-            folder / array["path"], tuple(array["shape"]), np.dtype(array["dtype"]), array["block_rows"]
-        )
-        return stored if self.is_stored(stage) else replace(stored, read=render)
+        shape, dtype = tuple(array["shape"]), np.dtype(array["dtype"])
+        if not self.is_stored(stage):
+            return Rows(shape, dtype, render)
+        return stored_rows(folder / array["path"], shape, dtype, array["block_rows"], self.summary(stage)["checksum"])
+
+    def summary(self, stage: str) -> np.ndarray:
+        """The `checksum` and `energy` of each row of a stored array."""
+        return np.asarray(np.load(self.layout.verified(stage, SUMMARY), mmap_mode="r"))
 
     def is_stored(self, stage: str) -> bool:
-        view, own = self._view, self.design.conditions
-        same = not view or (stage == "raw" and (view.channel, view.signals) == (own.channel, own.signals))
-        return same and (self._folder(stage) / "array.zarr").exists()
+        if view := self._view:
+            own = self.design.conditions
+            if stage != "raw" or (view.channel, view.signals) != (own.channel, own.signals):
+                return False
+        if stage not in self._kept:
+            self._folder(stage)
+            self._kept[stage] = SUMMARY in self.layout.manifest(stage)["files"]
+        return self._kept[stage]
 
     def _folder(self, stage: str) -> Path:
         if stage not in self.layout.stages:
@@ -243,11 +263,24 @@ class Dataset:
         return self._recordings[identity]
 
 
-def open_dataset(folder: str | os.PathLike[str]) -> Dataset:
-    """Open the current build of `<data>/<recipe>`. The dataset stays on that build, whatever is published later."""
+_open: dict[str, Dataset] = {}
+
+
+def kept_open(layout: Layout) -> Dataset:
+    """A worker gets many blocks of one stage in a row, and keeps the dataset open between them."""
+    if (dataset := _open.get(key := json.dumps(vars(layout), default=str))) is None:
+        _open.clear()
+        dataset = _open[key] = Dataset(layout)
+    return dataset
+
+
+def open_dataset(folder: str | os.PathLike[str], build: str | None = None) -> Dataset:
+    """Open the current build of `<data>/<recipe>`, or the one with that id. It stays on it, whatever comes later."""
     root = Path(folder).expanduser().absolute()
-    if not (root / "current" / "build.json").is_file():
+    if not (root / "current" / RECORD).is_file():
         raise InputError(f"{folder}: no finished build is here. Give <data>/<recipe>, after `rffactory run`.")
-    build = read_document(root / "current" / "build.json")
-    stages = {stage: root / "stages" / name for stage, name in build["stages"].items()}
-    return Dataset(Layout(build["recipe"], stages, build["files"], build["code"]))
+    if build is not None and build not in builds_in(root):
+        raise InputError(f"{folder}: {no_such('build', build, builds_in(root))} `keep_builds` sets how many are kept.")
+    record = read_document(root / ("current" if build is None else f"builds/{build}") / RECORD)
+    record["stages"] = {stage: root / "stages" / name for stage, name in record["stages"].items()}
+    return Dataset(Layout(**{field.name: record[field.name] for field in fields(Layout)}))

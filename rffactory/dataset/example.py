@@ -9,6 +9,10 @@ from numpy.random import Generator
 from rffactory.core.seeds import stream
 
 
+def seed_of(seed: int, generation: str) -> int | str:
+    return f"{seed} {generation}" if generation else seed
+
+
 @dataclass
 class Drawn:
     """One draw from a source."""
@@ -36,6 +40,7 @@ class Example:
     receiver: list[dict[str, Any]]
     slack_hz: tuple[float, float]
     """How far all its components can move together, down and up, and still be what the recipe asks for."""
+    generation: str = ""
 
     @property
     def imported(self) -> bool:
@@ -43,7 +48,7 @@ class Example:
         return bool(self.components) and "row" in self.components[0].parameters
 
     def stream(self, seed: int, *purpose: str | int) -> Generator:
-        return stream(seed, self.label, self.index, *purpose)
+        return stream(seed_of(seed, self.generation), self.label, self.index, *purpose)
 
     def to_text(self) -> str:
         return json.dumps(self, default=vars, separators=(",", ":"))

@@ -33,37 +33,42 @@ class Renderer:
             [drawn] = example.components
             iq = self.open_file(str(drawn.file))[slice(*drawn.parameters["within"])]
             return Clip(iq.real.copy() if window.real else iq, window.sample_rate, (), np.ones(window.length, bool))
-        whole_record = definition.over == "record"
         parts, boxes, on = [], [], np.zeros(window.length, bool)
-        for number, drawn in enumerate(example.components):
-            clip = self._source(drawn, example.stream(self.design.seed, number, "samples"))
-            if drawn.channel:
-                clip = impair(clip, drawn.channel, example.stream(self.design.seed, number, "channel"))
-            clip = clip.with_iq(clip.iq.real) if window.real else clip
-            if not np.vdot(clip.iq, clip.iq):
-                raise InputError(f"classes.{example.label}: {drawn.source} gives only zeros with {drawn.parameters}.")
-            gain = 10 ** (drawn.gain_db / 10)
-            if definition.per == "sum":  # gains are then ratios of amplitude, however long each component lasts
-                parts.append(at_power(clip, gain).iq)
-            else:
-                parts.append(at_power(clip, gain * self._band_share([drawn]), whole_record=whole_record).iq)
+        for clip in self.components(example):
+            parts.append(clip.iq)
             on |= clip.on
             boxes += [piece for box in clip.boxes for piece in box.in_band(window.sample_rate, real=window.real)]
         iq = sum(parts[1:], parts[0]) if parts else np.zeros(window.length, np.float32 if window.real else np.complex64)
         clip = Clip(iq, window.sample_rate, tuple(boxes), on)
         if definition.per == "sum" and iq.any():
-            return at_power(clip, self.signal_power(example), whole_record=whole_record)
+            return at_power(clip, self.signal_power(example), whole_record=definition.over == "record")
         return clip
+
+    def components(self, example: Example) -> list[Clip]:
+        definition, clips = self.design.snr_definition, []
+        for number, drawn in enumerate(example.components):
+            clip = self.source(drawn, example.stream(self.design.seed, number, "samples"))
+            if drawn.channel:
+                clip = impair(clip, drawn.channel, example.stream(self.design.seed, number, "channel"))
+            clip = clip.with_iq(clip.iq.real) if self.design.window.real else clip
+            if not np.vdot(clip.iq, clip.iq):
+                raise InputError(f"classes.{example.label}: {drawn.source} gives only zeros with {drawn.parameters}.")
+            gain = 10 ** (drawn.gain_db / 10)
+            if definition.per == "sum":  # gains are then ratios of amplitude, however long each component lasts
+                clips.append(at_power(clip, gain))
+            else:
+                clips.append(at_power(clip, gain * self.band_share([drawn]), whole_record=definition.over == "record"))
+        return clips
 
     def signal_power(self, example: Example) -> float:
         """The power that `raw` gives the components, summed."""
         if example.imported:
             return 1.0
         if self.design.snr_definition.per == "sum" and example.components:
-            return self._band_share(example.components)
-        return sum(self._band_share([drawn]) * 10 ** (drawn.gain_db / 10) for drawn in example.components)
+            return self.band_share(example.components)
+        return sum(self.band_share([drawn]) * 10 ** (drawn.gain_db / 10) for drawn in example.components)
 
-    def _band_share(self, components: list[Drawn]) -> float:
+    def band_share(self, components: list[Drawn]) -> float:
         """The share of the noise that counts against these components. A bare carrier occupies 1/duration."""
         window = self.design.window
         if self.design.snr_definition.band == "sampled":
@@ -76,7 +81,7 @@ class Renderer:
         return min(occupied / window.width, 1.0)
 
     def noise(self, drawn: Drawn, rng: Generator) -> np.ndarray:
-        iq = self._source(drawn, rng).iq
+        iq = self.source(drawn, rng).iq
         return iq.real if self.design.window.real else iq
 
     def own_noise(self, example: Example) -> np.ndarray:
@@ -97,7 +102,7 @@ class Renderer:
         clip = Clip(iq, self.design.window.sample_rate, (), np.ones(len(iq), bool))
         return impair(clip, example.receiver, example.stream(self.design.seed, "receiver", *purpose)).iq
 
-    def _source(self, drawn: Drawn, rng: Generator) -> Clip:
+    def source(self, drawn: Drawn, rng: Generator) -> Clip:
         if drawn.file is None:
             return render(drawn.source, drawn.parameters, self.design.window, rng)
         found, given = self.catalog.files[drawn.file].survey, drawn.parameters

@@ -7,8 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import xxhash
 
-from rffactory.core.errors import InputError
+from rffactory.core.documents import damaged
+
+SUMMARY, SUMMARY_TYPE = "summary.npy", np.dtype([("checksum", "<u8"), ("energy", "<f8")])
+
+
+def checksum(row: np.ndarray) -> int:
+    return xxhash.xxh3_64_intdigest(row.data)
 
 
 @dataclass(frozen=True)
@@ -28,7 +35,7 @@ class Rows:
         if isinstance(index, tuple):
             rows = self[index[0]]
             return rows[(*[slice(None)] * (rows.ndim - len(self.shape) + 1), *index[1:])]
-        picked = np.arange(len(self))[index].tolist()
+        picked = index if _is_numbers(index, len(self)) else np.arange(len(self))[index].tolist()
         out = np.empty((len(picked), *self.shape[1:]), self.dtype)
         for place, row in enumerate(picked):
             out[place] = self.read(row)
@@ -41,8 +48,13 @@ class Rows:
         return np.asarray(self[:], dtype)
 
 
-def stored_rows(array: Path, shape: tuple[int, ...], dtype: np.dtype, block_rows: int) -> Rows:
-    """Read rows straight from a Zarr array's chunks, which are plain C-order arrays.
+def _is_numbers(index: object, size: int) -> bool:
+    """Whether it is a batch's plain list, which needs no array as long as the dataset."""
+    return isinstance(index, list) and all(not isinstance(row, bool | np.bool_) and 0 <= row < size for row in index)
+
+
+def stored_rows(array: Path, shape: tuple[int, ...], dtype: np.dtype, block_rows: int, checksums: np.ndarray) -> Rows:
+    """Read rows straight from a Zarr array's chunks, which are plain C-order arrays with a CRC after them.
 
     That is hundreds of times faster than Zarr for single rows, and Zarr would read a lost chunk as its fill value.
     """
@@ -55,10 +67,10 @@ def stored_rows(array: Path, shape: tuple[int, ...], dtype: np.dtype, block_rows
         try:
             with open(chunk, "rb", buffering=0) as file:  # noqa: PTH123 (a Path costs as much as the read)
                 file.seek(place * out.nbytes)
-                if file.readinto(out.view(np.uint8).data) == out.nbytes:
+                if file.readinto(out.view(np.uint8).data) == out.nbytes and checksum(out) == checksums[row]:
                     return out.reshape(shape[1:])
         except FileNotFoundError:
             pass
-        raise InputError(f"{chunk} is missing or cut short. Delete {array.parents[1]} and build the recipe again.")
+        raise damaged(chunk)
 
     return Rows(shape, dtype, read)

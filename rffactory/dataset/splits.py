@@ -114,6 +114,8 @@ class _Dealer:
             if not held[split]:
                 raise fault(f"has no file that `split.{split}` names. Check its values against the CSV.")
             del shares[split]
+        if self.design.generation and held.get("test") and len(shares) > 1:  # so that generations are comparable
+            shares.pop("test", None)
         empty = {split: share for split, share in shares.items() if not held[split]}
         if len(new) >= len(empty):
             for name, group in new.items() if shares else ():  # a file that no named split wants is left out

@@ -1,10 +1,9 @@
 """Drawing the table of examples. Each choice has a stream of its own, so a view changes only what it overrides."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,11 @@ import pandas as pd
 from numpy.random import Generator
 
 from rffactory.core.distributions import Varying
-from rffactory.core.documents import write_document
 from rffactory.core.registry import IMPAIRMENTS
 from rffactory.core.seeds import stream
 from rffactory.dataset.catalog import Catalog
 from rffactory.dataset.columns import table_of
-from rffactory.dataset.example import Drawn, Example
+from rffactory.dataset.example import Drawn, Example, seed_of
 from rffactory.dataset.grid import Grid
 from rffactory.dataset.imported import ImportedRows
 from rffactory.dataset.recorded import RecordedPool
@@ -42,14 +40,14 @@ class Drawer:
         self._grids: dict[str, Grid | None] = {}
         self._noise_ends = list(accumulate(noise.weight for noise in conditions.noise))
 
-    def examples(self) -> Iterator[Example]:
-        for label in self.design.classes:
-            counts = split_counts(self.design, label)
-            for index, split in enumerate(split for split, count in counts.items() for _ in range(count)):
-                yield self.example(label, index, split)
+    def examples_of(self, label: str, indices: range) -> Iterator[Example]:
+        counts = split_counts(self.design, label)
+        splits, ends = list(counts), list(accumulate(counts.values()))
+        return (self.example(label, index, splits[bisect_right(ends, index)]) for index in indices)
 
     def example(self, label: str, index: int, split: str) -> Example:
-        identity = (self.design.seed, label, index)
+        generation = self.design.generation if split == "train" else ""
+        identity = (seed_of(self.design.seed, generation), label, index)
         noise = self.noise(split, stream(*identity, "noise source"))
         if label in self._imported:
             return self._imported[label].example(index, split, noise)
@@ -59,7 +57,8 @@ class Drawer:
         parts = [self._component(component, split, (*identity, number)) for number, component in enumerate(components)]
         slack = max((low for _, (low, _) in parts), default=0.0), min((high for _, (_, high) in parts), default=0.0)
         receiver = _impairments(self.conditions.receiver, (*identity, "receiver settings"))
-        return Example(label, index, split, self.snr_db(index), [drawn for drawn, _ in parts], noise, receiver, slack)
+        signals = [drawn for drawn, _ in parts]
+        return Example(label, index, split, self.snr_db(index), signals, noise, receiver, slack, generation)
 
     def _grid(self, label: str) -> Grid | None:
         if label not in self._grids:
@@ -119,13 +118,7 @@ def _spread(count: int) -> list[int]:
 
 
 def make_table(drawer: Drawer) -> pd.DataFrame:
-    """`example` holds each row whole, as JSON; the other columns repeat it for people and for queries."""
-    return table_of(drawer.examples(), drawer.design, drawer.catalog)
-
-
-def write_table(drawer: Drawer, folder: Path) -> pd.DataFrame:
-    """Store the table, with the deal that views and fresh noise will draw from."""
-    table = make_table(drawer)
-    table.to_parquet(folder / "examples.parquet")
-    write_document(folder / "splits.json", drawer.deal)
-    return table
+    """The whole table, in memory."""
+    classes = drawer.design.classes
+    examples = (one for label, spec in classes.items() for one in drawer.examples_of(label, range(spec.count)))
+    return table_of(examples, drawer.design, drawer.catalog).drop(columns="example")

@@ -1,6 +1,5 @@
 """Writing an array stage to Zarr, block by block, so that any worker can take any block and a build can resume."""
 
-import json
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,22 +7,27 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import zarr
+from pyarrow import parquet
+from zarr.codecs import Crc32cCodec
 
 from rffactory.core.clip import Box
-from rffactory.core.documents import read_document, write_document
+from rffactory.core.documents import file_hash, read_document, write_document
 from rffactory.core.errors import InputError
 from rffactory.core.fingerprint import code_fingerprint
 from rffactory.core.progress import progress
 from rffactory.core.registry import FEATURES
 from rffactory.core.window import Window
 from rffactory.dataset.catalog import Mapper
-from rffactory.dataset.dataset import Dataset
+from rffactory.dataset.dataset import Dataset, kept_open
 from rffactory.dataset.layout import SCRATCH, Layout
+from rffactory.dataset.rows import SUMMARY, SUMMARY_TYPE, checksum
 from rffactory.features.base import Feature
 
 BLOCK_BYTES = 8 * 2**20
 MAX_BLOCK_ROWS = 1024
+COORDINATE_CHUNK = 2**14
 MAX_BLOCK_SAMPLES = 2**27  # that are rendered for it, so that a small feature of long examples is still shared out
 _UNITS = {"time": "s", "frequency": "Hz", "cycle_frequency": "Hz", "spacing": "Hz"}
 
@@ -78,36 +82,41 @@ class _Block:
     stage: ArrayStage
     folder: Path
     rows: range
+    number: int
 
     @property
     def marker(self) -> Path:
-        """Written once the block is whole. It holds the block's boxes."""
+        """Written once the block is whole. It holds its hash, its rows' summaries and its boxes."""
         return self.folder / SCRATCH / f"{self.rows.start}.json"
+
+    @property
+    def chunk(self) -> str:
+        return f"array.zarr/{self.stage.name}/c/{self.number}" + "/0" * len(self.stage.row_shape)
+
+    def is_done(self) -> bool:
+        chunk = self.folder / self.chunk
+        return self.marker.exists() and chunk.exists() and file_hash(chunk) == read_document(self.marker)["hash"]
 
 
 def write_array(dataset: Dataset, stage: ArrayStage, folder: Path, mapper: Mapper, *, keep: bool) -> dict[str, Any]:
     """Write whatever of the stage is not yet in `folder`, or nothing if it is not kept. Returns its manifest."""
     n_rows = len(dataset)
-    size = stage.block_rows(n_rows)
+    size, hashes = stage.block_rows(n_rows), {}
     if keep:
         blocks = [
-            _Block(dataset.layout, stage, folder, range(n_rows)[start : start + size])
+            _Block(dataset.layout, stage, folder, range(n_rows)[start : start + size], start // size)
             for start in range(0, n_rows, size)
         ]
-        if not (folder / SCRATCH).exists():
+        if not (created := folder / SCRATCH / "created").exists():
             _create(dataset, stage, folder / "array.zarr", size)
-            (folder / SCRATCH).mkdir()
-        pending = [block for block in blocks if not block.marker.exists()]
+            created.touch()
+        pending = [block for block in blocks if not block.is_done()]
         with progress(stage.key, len(pending)) as advance:
             for _ in mapper(_write_block, pending):
                 advance("")
-        if stage.key == "raw":
-            boxes = [box for block in blocks for box in read_document(block.marker)["boxes"]]
-            pd.DataFrame(boxes, columns=["row", *Box._fields]).to_parquet(folder / "boxes.parquet")
-        for stray in folder.rglob("*.partial"):
-            stray.unlink()
+        hashes = _gather(blocks, folder)
     array = {"path": f"array.zarr/{stage.name}", "shape": [n_rows, *stage.row_shape], "dtype": stage.dtype.str}
-    manifest: dict[str, Any] = {"array": array | {"block_rows": size}}
+    manifest: dict[str, Any] = {"array": array | {"block_rows": size}, "files": hashes}
     if feature := stage.feature:
         code = code_fingerprint(FEATURES.module_name(feature.kind))
         manifest["feature"] = {"kind": feature.kind, "settings": feature.params.model_dump(), "code": code}
@@ -123,41 +132,55 @@ def _create(dataset: Dataset, stage: ArrayStage, path: Path, block_rows: int) ->
         shape=(len(dataset), *stage.row_shape),
         chunks=(block_rows, *stage.row_shape),
         dtype=stage.dtype,
-        compressors=None,  # noise does not compress, and a plain chunk can be read one row at a time
+        compressors=Crc32cCodec(),  # noise does not compress, and a plain chunk can be read one row at a time
         fill_value=complex("nan+nanj")
         if stage.dtype.kind == "c"
         else np.nan,  # so that a lost chunk never looks silent
         dimension_names=("example", *stage.axes),
         attributes={"coordinates": " ".join(columns)},
     )
-    coordinates = [(name, "example", dataset.examples[name].to_numpy()) for name in columns]
-    for name, dimension, values in coordinates + [(name, name, values) for name, values in stage.axes.items()]:
-        is_text = values.dtype.kind in "OU"
+    table = dataset.identities.assign(snr_db=dataset.snrs)
+    coordinates = [(name, "example", table[name]) for name in columns]
+    for name, dimension, values in coordinates + [(name, name, pd.Series(own)) for name, own in stage.axes.items()]:
+        size = COORDINATE_CHUNK if dimension == "example" else len(values)
         array = group.create_array(
             name,
             shape=values.shape,
-            dtype=str if is_text else values.dtype,
+            chunks=(size,),
+            dtype=str if values.dtype.kind == "O" else values.dtype,
             dimension_names=(dimension,),
             attributes={"units": _UNITS[name]} if name in _UNITS else {},
         )
-        array[:] = values.astype(object) if is_text else values
-
-
-_open: dict[str, Dataset] = {}
+        for first in range(0, len(values), size):
+            array[first : first + size] = values[first : first + size].to_numpy()
 
 
 def _write_block(block: _Block) -> None:
-    # A worker gets many blocks of one stage in a row, and keeps the table open between them.
-    if (key := json.dumps(vars(block.layout), default=str)) not in _open:
-        _open.clear()
-        _open[key] = Dataset(block.layout)
-    dataset, stage, rows = _open[key], block.stage, block.rows
+    dataset, stage, rows = kept_open(block.layout), block.stage, block.rows
     values, boxes = np.empty((len(rows), *stage.row_shape), stage.dtype), []
     for place, row in enumerate(rows):
         values[place], own = stage.render(dataset, row)
         boxes += [(row, *box) for box in own]
-    if not (finite := np.isfinite(values.view(np.float32)).reshape(len(rows), -1).all(axis=1)).all():
+    flat = values.view(np.float32).reshape(len(rows), -1)
+    if not (finite := np.isfinite(energies := np.einsum("ij,ij->i", flat, flat))).all():
         example = dataset.example(rows[finite.argmin()])
         raise InputError(f"{stage.key}: a value is not finite in {example.to_text()}. Check those settings.")
     zarr.open_array(block.folder / "array.zarr" / stage.name, mode="r+")[rows.start : rows.stop] = values
-    write_document(block.marker, {"boxes": boxes})
+    summary = list(zip(map(checksum, flat), energies.tolist(), strict=True))
+    marker = {"hash": file_hash(block.folder / block.chunk), "summary": summary, "boxes": boxes}
+    write_document(block.marker, marker, indent=None)
+
+
+def _gather(blocks: list[_Block], folder: Path) -> dict[str, str]:
+    """Store what the markers hold. Returns the chunks' hashes."""
+    summary, hashes, boxes = np.empty(blocks[-1].rows.stop, SUMMARY_TYPE), {}, []
+    for block in blocks:
+        marker = read_document(block.marker)
+        summary[block.rows.start : block.rows.stop] = [tuple(row) for row in marker["summary"]]
+        hashes[block.chunk] = marker["hash"]
+        boxes.append(np.reshape(marker["boxes"], (-1, 1 + len(Box._fields))))
+    np.save(folder / SUMMARY, summary)
+    if blocks[0].stage.key == "raw":
+        rows, *edges = np.concatenate(boxes).T
+        parquet.write_table(pa.table([rows.astype(int), *edges], ["row", *Box._fields]), folder / "boxes.parquet")
+    return hashes

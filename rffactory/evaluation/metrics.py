@@ -29,6 +29,7 @@ def measure(recipe: Recipe, dataset: Dataset, device: torch.device) -> dict[str,
     return {
         "name": recipe.name,
         "seed": design.seed,
+        "generation": design.generation or None,
         "scale": recipe.scale,
         "classes": dataset.classes,
         "examples": {
@@ -41,7 +42,6 @@ def measure(recipe: Recipe, dataset: Dataset, device: torch.device) -> dict[str,
         "pretraining": {name: entry for name, entry in entries.items() if name not in models},
         "sweeps": {name: _table(sweep, models) for name, sweep in recipe.sweeps.items()},
         "timings": timings,
-        "checks": layout.manifest("examples")["checks"],
         "recipe": recipe.text,
         "versions": {package: ", ".join(sorted(found)) for package, found in versions.items()},
     }

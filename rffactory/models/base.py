@@ -34,6 +34,10 @@ class ModelParams(Settings):
         if (self.takes_image or vars(self).get("augment")) and "frequency" not in axes:
             raise ValueError("this model takes a picture. Give it a feature such as spectrogram or stft_image")
 
+    def row_bytes(self, task: "Task") -> int:
+        """What a classical model stores for each training row, at most."""
+        return 4 * math.prod(task.axes.values())
+
 
 class NetworkParams(ModelParams):
     epochs: int = Field(

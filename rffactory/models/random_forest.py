@@ -15,6 +15,9 @@ class Params(ModelParams):
     depth: int = Field(MAX_DEPTH, ge=1, le=MAX_DEPTH, description="The most questions from a root to a leaf.")
     leaf: int = Field(1, ge=1, description="The fewest training rows in a leaf.")
 
+    def row_bytes(self, task: Task) -> int:
+        return self.trees * (32 + 4 * task.outputs) // (6 * self.leaf)  # noisy data grows a node for six rows or so
+
 
 class Forest(Fitted):
     """All the trees' nodes in one list. Both branches of a leaf lead to itself."""

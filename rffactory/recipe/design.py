@@ -28,7 +28,17 @@ class _Seed(Settings):
 
 
 DESIGN_KEYS: tuple[str, ...] = (*Window.model_fields, *Sizes.model_fields, *_DEFAULTS)
-DESIGN_KEYS += ("seed", "classes", "overlaps", "split", "group_by", "snr_definition", "views", *Crop.model_fields)
+DESIGN_KEYS += (
+    "seed",
+    "classes",
+    "overlaps",
+    "split",
+    "group_by",
+    "snr_definition",
+    "views",
+    "generation",
+    *Crop.model_fields,
+)
 
 
 def parse_design(text: dict[str, Any]) -> Design:
@@ -39,6 +49,7 @@ def parse_design(text: dict[str, Any]) -> Design:
     definition = validate(SnrDefinition, text.get("snr_definition", {}), ("snr_definition",))
     seed, (split, grouping) = validate(_Seed, text, beside=text).seed, parse_split(text)
     design = Design(seed, window, classes, split, conditions, definition, {}, grouping, _parse_crop(text))
+    design = replace(design, generation=text.get("generation", ""))
     if design.imported:
         _check_imported(design, text)
     if UNLABELLED in classes and "train" not in design.split:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rffactory.core.errors import SettingError, no_such
 from rffactory.core.settings import refuse_unknown, validate
+from rffactory.recipe.audit import parse_audit
 from rffactory.recipe.classes import Sizes
 from rffactory.recipe.design import DESIGN_KEYS, check_name, parse_design
 from rffactory.recipe.draft import Draft, apply_setting, find_recipe, read_draft
@@ -13,13 +14,14 @@ from rffactory.recipe.embeddings import parse_embeddings
 from rffactory.recipe.features import Kept, parse_features
 from rffactory.recipe.labels import with_classes
 from rffactory.recipe.models import Models
-from rffactory.recipe.schedule import parse_schedule
+from rffactory.recipe.schedule import Retention, parse_schedule, parse_watch, with_generation
 from rffactory.recipe.schema import Paper, Recipe
 from rffactory.recipe.sources import as_list
 from rffactory.recipe.sweeps import parse_sweeps
 
 KEYS = (*DESIGN_KEYS, "labels", "name", "description", "extends", "keep", "raw", "mixed", "schedule")
-KEYS += ("features", "models", "sweeps", "embeddings", "only", "paper")
+KEYS += ("features", "models", "sweeps", "embeddings", "only", "paper", "audit", "accept", "least_score")
+KEYS += ("watch", "keep_builds", "reseed")
 
 
 def load_recipe(name: str | Path, settings: Iterable[str] = ()) -> Recipe:
@@ -36,7 +38,7 @@ def load_recipe(name: str | Path, settings: Iterable[str] = ()) -> Recipe:
 
 def _parse(draft: Draft) -> Recipe:
     refuse_unknown(draft.text, KEYS, ())
-    text = with_classes(draft.text, draft.folder)
+    text = with_generation(with_classes(draft.text, draft.folder))
     if "extends" in text:
         raise SettingError(("extends",), "can be given only in the recipe's file.")
     name = check_name(str(text.get("name", draft.file.stem)), ("name",))
@@ -62,6 +64,9 @@ def _parse(draft: Draft) -> Recipe:
         notes=models.notes,
         paper=validate(Paper, text["paper"], ("paper",)) if "paper" in text else None,
         schedule=parse_schedule(text["schedule"]) if "schedule" in text else None,
+        watch=parse_watch(text),
+        keep_builds=validate(Retention, text, beside=text).keep_builds,
+        audit=parse_audit(text, models.specs, design.split),
     )
 
 

@@ -1,12 +1,20 @@
-"""Parsing a recipe's schedule."""
+"""Parsing what makes a recipe build again: its schedule, its sensor and its generation."""
 
+import os
 import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
 from zoneinfo import available_timezones
 
+from pydantic import Field
+
 from rffactory.core.errors import SettingError
-from rffactory.core.settings import Settings, validate
+from rffactory.core.settings import Settings, as_mapping, validate
+from rffactory.core.units import Duration
 from rffactory.recipe.schema import Schedule
 
+SETTLE_S = 30.0
 _FIELDS = {"minute": (0, 59), "hour": (0, 23), "day": (1, 31), "month": (1, 12), "weekday": (0, 7)}
 _WORDS = {"month": "jan feb mar apr may jun jul aug sep oct nov dec", "weekday": "sun mon tue wed thu fri sat"}
 _TERM = re.compile(r"(?:\*|(\w+)(?:-(\w+))?)(?:/[1-9]\d*)?")
@@ -17,8 +25,38 @@ class _Given(Settings):
     timezone: str = "UTC"
 
 
+class Retention(Settings):
+    keep_builds: int | None = Field(None, ge=1, le=10_000)
+
+
+class _Reseed(Settings):
+    reseed: bool = False
+
+
+class _Watch(Settings):
+    watch: Duration
+
+
+def with_generation(text: dict[str, Any]) -> dict[str, Any]:
+    """`text` with the `generation` that it is built for written into it, so that the build records it."""
+    schedule = as_mapping(text["schedule"], ("schedule",)) if isinstance(text.get("schedule"), Mapping) else {}
+    if not validate(_Reseed, schedule | text, beside=schedule | text).reseed:
+        if "generation" in text:
+            raise SettingError(("generation",), "is for a recipe with `reseed: true`. Add that, or take this out.")
+        return text
+    usual = os.environ.get("RFFACTORY_GENERATION") or datetime.now(UTC).date().isoformat()
+    return text | {"generation": str(text.get("generation", usual))}
+
+
+def parse_watch(text: dict[str, Any]) -> float | None:
+    watch = text.get("watch", "schedule" in text)
+    if isinstance(watch, bool):
+        return SETTLE_S if watch else None
+    return validate(_Watch, {"watch": watch}).watch
+
+
 def parse_schedule(data: object) -> Schedule:
-    given = validate(_Given, {"cron": data} if isinstance(data, str) else data, ("schedule",))
+    given = validate(_Given, {"cron": data} if isinstance(data, str) else data, ("schedule",), beside=["reseed"])
     fields = given.cron.lower().split()
     if fields not in (["@hourly"], ["@daily"], ["@weekly"], ["@monthly"]):
         if len(fields) != len(_FIELDS):

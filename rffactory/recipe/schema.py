@@ -173,6 +173,8 @@ class Design:
     views: dict[str, Conditions]
     grouping: Grouping
     crop: Crop | None
+    generation: str = ""
+    """With `reseed`: what the training examples are drawn from, beside the seed."""
 
     @cached_property
     def imported(self) -> bool:
@@ -269,6 +271,15 @@ class Schedule:
 
 
 @dataclass(frozen=True)
+class Audit:
+    on: bool
+    accepted: dict[str, str]
+    """The checks whose findings stop nothing, each with its reason or none."""
+    least_scores: dict[str, float]
+    """By model."""
+
+
+@dataclass(frozen=True)
 class Recipe:
     name: str
     file: Path
@@ -288,4 +299,8 @@ class Recipe:
     scale: float
     paper: Paper | None
     schedule: Schedule | None
+    watch: float | None
+    """If a sensor runs: how long new captures must lie unchanged, in seconds."""
+    keep_builds: int | None
+    audit: Audit
     notes: list[str]

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from ruamel.yaml import YAML
 
-from rffactory.core.documents import write_document
+from rffactory.core.documents import write_document, write_whole
 from rffactory.core.units import show
 from rffactory.dataset.dataset import Dataset
 from rffactory.dataset.layout import PICTURE
@@ -23,26 +23,17 @@ from rffactory.report.signal_plots import examples, rebuilt
 MAX_CURVES = 10
 
 
-def write_report(recipe: Recipe, dataset: Dataset, folder: Path, device: torch.device) -> tuple[dict[str, Any], bytes]:
-    """Returns the metrics, and the report's first picture."""
-    metrics = measure(recipe, dataset, device)
+def write_report(
+    recipe: Recipe, dataset: Dataset, facts: dict[str, Any], folder: Path, device: torch.device
+) -> tuple[dict[str, Any], bytes]:
+    """`facts` are the build's id and its checks. Returns the metrics, and the report's first picture."""
+    metrics = measure(recipe, dataset, device) | facts
     classes, models = metrics["classes"], metrics["models"]
     scores = scored_views(models)
     in_sweeps = {name: {row["title"]: models[row["model"]] for row in rows} for name, rows in metrics["sweeps"].items()}
     curves = _curves(scores, classes, least=1)
-    first = curves or counts(dataset.examples)
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {
-        "png": lambda data: f"data:image/png;base64,{base64.b64encode(data).decode()}",
-        "show": show,
-    }
-    page = environment.get_template("page.jinja").render(
+    first = curves or counts(dataset.identities.assign(snr_db=dataset.snrs))
+    page = _template("page.jinja").render(
         recipe=recipe,
         metrics=metrics,
         scores=scores,
@@ -66,6 +57,29 @@ def write_report(recipe: Recipe, dataset: Dataset, folder: Path, device: torch.d
     (folder / "index.html").write_text(page, "utf-8")
     write_document(folder / "metrics.json", metrics)
     return metrics, first
+
+
+def write_stopped(recipe: Recipe, checks: list[dict[str, Any]], folder: Path) -> None:
+    """The report of a build that a check has stopped."""
+    metrics = {"name": recipe.name, "stopped": True, "models": {}, "checks": checks, "recipe": recipe.text}
+    page = _template("stopped.jinja").render(recipe=recipe, metrics=metrics, recipe_yaml=_as_yaml(recipe.text))
+    write_whole(folder / "index.html", page.encode())
+    write_document(folder / "metrics.json", metrics)
+
+
+def _template(name: str) -> Template:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "png": lambda data: f"data:image/png;base64,{base64.b64encode(data).decode()}",
+        "show": show,
+    }
+    return environment.get_template(name)
 
 
 def _curves(scores: dict[str, Any], classes: list[str], *, least: int) -> bytes | None:

@@ -28,7 +28,7 @@ def _label(figure: Figure, labels: tuple[str, str]) -> Figure:
 
 def _one_per_class(dataset: Dataset, snr_quantile: float) -> list[tuple[int, str]]:
     """A row of each class at about that quantile of the SNRs, with a title."""
-    table = dataset.examples
+    table = dataset.identities.assign(snr_db=dataset.snrs)
     distance = (table["snr_db"] - table["snr_db"].quantile(snr_quantile)).abs()
     rows = distance.groupby(table["label"], sort=False).idxmin()[:MAX_PANELS]
     return [(row, f"{short(label)}, {table['snr_db'][row]:.3g} dB") for label, row in rows.items()]

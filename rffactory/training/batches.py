@@ -1,82 +1,118 @@
-"""Class-balanced training batches."""
+"""Class-balanced training batches. Each is a function of its number, so training can resume at any."""
 
 import math
-from collections.abc import Iterator
-from itertools import count
+import tempfile
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
-from numpy.random import Generator
 
-from rffactory.dataset.batch import AlterNoise, batch_features, fresh_parts
+from rffactory.core.seeds import stream
+from rffactory.dataset.batch import Loaded, Variation, finish_features, load_features, load_fresh
 from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import Model
-from rffactory.dsp.receiver import through_any_receiver
 from rffactory.recipe.schema import ModelSpec
 from rffactory.training.augment import augment
 from rffactory.training.card import has_bare_carrier
 from rffactory.training.predictions import features_of
 
-HELD_CPU_BYTES = 2**29
+HELD_CPU_BYTES = 2**30
 HELD_GPU_SHARE = 0.25
 
 
-class Batches:
-    """An endless supply. The outputs take turns, and each goes through all its rows before it repeats one."""
+@dataclass
+class _Host(torch.utils.data.Dataset):
+    """What the CPU does for a batch, perhaps in another process."""
 
+    dataset: Dataset
+    spec: ModelSpec
+    pools: list[np.ndarray]
+    """The rows of each output."""
+    n_classes: int
+    variation: Variation
+    _orders: dict[int | str, tuple[int, np.ndarray]] = field(default_factory=dict)
+
+    def chosen(self, step: int) -> tuple[range, list[int], np.ndarray]:
+        """The outputs take turns, and each goes through all its rows before it repeats one."""
+        size, rows, targets = self.spec.params.batch_size, [], []
+        for draw in (draws := range(step * size, (step + 1) * size)):
+            targets.append(target := self._nth("outputs", len(self.pools), draw))
+            rows.append(int(self.pools[target][self._nth(target, len(self.pools[target]), draw // len(self.pools))]))
+        return draws, rows, np.array(targets)
+
+    def _nth(self, name: int | str, size: int, place: int) -> int:
+        """Of an endless run of shuffles of `size` things."""
+        turn, place = divmod(place, size)
+        if self._orders.get(name, [None])[0] != turn:
+            self._orders[name] = turn, stream(self.dataset.design.seed, "order", name, turn).permutation(size)
+        return int(self._orders[name][1][place])
+
+    def __getitem__(self, step: int) -> tuple[Loaded | torch.Tensor, np.ndarray]:
+        draws, rows, targets = self.chosen(step)
+        if not self.spec.params.fresh_noise:
+            return load_features(self.dataset, self.spec.features, rows), targets
+        silent = None if self.spec.pretrains else targets >= self.n_classes
+        return load_fresh(self.dataset, rows, draws, self.variation, silent), targets
+
+
+class Batches:
     def __init__(
-        self, dataset: Dataset, rows: np.ndarray, targets: np.ndarray, model: Model, spec: ModelSpec, rng: Generator
+        self, dataset: Dataset, rows: np.ndarray, targets: np.ndarray, model: Model, spec: ModelSpec, loaders: int = 0
     ) -> None:
+        """`loaders` are processes that read and render ahead of the device."""
         self.dataset, self.rows, self.model, self.spec, self.device = dataset, np.sort(rows), model, spec, model.device
-        self._rng, self._draws = rng, count()
-        self._alter_noise = _receiver_variation(dataset, spec.params.vary_receiver)
-        by_output = [rows[targets == target] for target in range(len(self.model.classes))]
+        pools = [rows[targets == target] for target in range(len(model.classes))]
         # Empty air is any row with its signal left out. Pre-training has no classes, and so this one pool.
-        by_output += [rows] * (max(self.model.card.task.outputs, 1) - len(by_output))
-        self._rows = [_shuffled_forever(own, self._rng) for own in by_output]
-        self._outputs = _shuffled_forever(np.arange(len(by_output)), self._rng)
+        pools += [rows] * (max(model.card.task.outputs, 1) - len(pools))
+        self._host, self._loaders = _Host(dataset, spec, pools, len(model.classes), _variation(dataset, spec)), loaders
         self._held = None if spec.params.fresh_noise else self._hold()
 
     def _hold(self) -> torch.Tensor | None:
-        """All the rows' features, in order of row, if there is room for them on the device."""
-        cuda = self.device.type == "cuda"
-        room = HELD_GPU_SHARE * torch.cuda.mem_get_info(self.device)[0] if cuda else HELD_CPU_BYTES
-        if 4 * len(self.rows) * math.prod(self.model.feature.shape) > room:
+        """All the rows' features, in order of row, if there is room: on the GPU, or else in a mapped file."""
+        shape, cuda = (len(self.rows), *self.model.feature.shape), self.device.type == "cuda"
+        if 4 * math.prod(shape) > (
+            HELD_GPU_SHARE * torch.cuda.mem_get_info(self.device)[0] if cuda else HELD_CPU_BYTES
+        ):
             return None
-        return features_of(self.model, self.dataset, self.spec.features, self.rows)
+        if self.device.type != "cpu":
+            return features_of(self.model, self.dataset, self.spec.features, self.rows)
+        if self.dataset.is_stored(f"features/{self.spec.features}"):
+            return None
+        with tempfile.TemporaryFile() as file:
+            for own in np.array_split(self.rows, 4 * math.prod(shape) // 2**23 + 1):
+                file.write(features_of(self.model, self.dataset, self.spec.features, own).numpy().data)
+            file.flush()
+            return torch.from_numpy(np.memmap(file, np.float32, "c", shape=shape))
 
-    def next(self) -> tuple[torch.Tensor, torch.Tensor]:
+    def over(self, steps: range) -> Generator[tuple[torch.Tensor, torch.Tensor]]:
         """Features and their targets, on the device."""
-        params = self.spec.params
-        targets = np.array([next(self._outputs) for _ in range(params.batch_size)])
-        rows = [next(self._rows[target]) for target in targets]
-        if params.fresh_noise:
-            draws = [next(self._draws) for _ in rows]
-            silent = None if self.spec.pretrains else targets >= len(self.model.classes)
-            parts = fresh_parts(
-                self.dataset,
-                rows,
-                draws,
-                self.device,
-                silent=silent,
-                displace=params.displace,
-                alter_noise=self._alter_noise,
-            )
-            features = self.model.feature(parts.mixed())
-        elif self._held is not None:
-            features = self._held[np.searchsorted(self.rows, rows)]
-        else:
-            features = batch_features(self.dataset, self.spec.features, rows, self.device)
-        return augment(features, params.augment, self._rng), torch.from_numpy(targets).to(self.device)
+        augmentations = self.spec.params.augment
+        for step, (features, targets) in zip(steps, self._features(steps), strict=True):
+            if augmentations:
+                features = augment(features, augmentations, stream(self.dataset.design.seed, "augment", step))
+            yield features, torch.as_tensor(targets).to(self.device, non_blocking=True)
+
+    def _features(self, steps: range) -> Iterator[tuple[torch.Tensor, np.ndarray]]:
+        if self._held is not None:
+            for _, rows, targets in map(self._host.chosen, steps):
+                yield self._held[np.searchsorted(self.rows, rows)], targets
+            return
+        ahead = torch.utils.data.DataLoader(
+            self._host,
+            batch_size=None,
+            sampler=steps,
+            num_workers=self._loaders,
+            pin_memory=self.device.type == "cuda",
+            multiprocessing_context="spawn" if self._loaders else None,
+            generator=torch.Generator(),  # or it would draw from the one that dropout uses
+        )
+        for loaded, targets in ahead if self._loaders else map(self._host.__getitem__, steps):
+            yield finish_features(self.dataset, self.spec.features, loaded, self.device), targets
 
 
-def _receiver_variation(dataset: Dataset, asked: bool | None) -> AlterNoise | None:
-    if not (any(label and source.clean for label, source in dataset.design.recorded()) if asked is None else asked):
-        return None
-    spurs = not has_bare_carrier(dataset)
-    return lambda noise, rng: through_any_receiver(noise, rng, spurs=spurs) if rng.random() < 0.5 else noise
-
-
-def _shuffled_forever(items: np.ndarray, rng: Generator) -> Iterator[int]:
-    while True:
-        yield from rng.permutation(items).tolist()
+def _variation(dataset: Dataset, spec: ModelSpec) -> Variation:
+    receiver = spec.params.vary_receiver
+    if receiver is None:
+        receiver = any(label and source.clean for label, source in dataset.design.recorded())
+    return Variation(spec.params.displace, receiver, spurs=receiver and not has_bare_carrier(dataset))

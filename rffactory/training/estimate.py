@@ -1,9 +1,10 @@
-"""How long a recipe's models will take on this machine, from a few timed passes on random data."""
+"""The disk that a recipe's models will take; and their time here, from a few timed passes on random data."""
 
 import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 
@@ -19,13 +20,8 @@ TRIAL_VALUES = 2**17
 LEARN_PER_FORWARD = 3
 UPDATE_BYTE_S = 1e-9  # AdamW on a CPU
 _NO_COST = {*NetworkParams.model_fields, "mask", "mask_ratio", "freeze", "drop_path"}
+PREDICTION_BYTES = 45
 ROW_S, SAMPLE_S = 1.2e-4, 1.5e-8  # drawing one row's noise and mixing it
-
-
-@dataclass(frozen=True)
-class Estimate:
-    seconds: float
-    bytes: int
 
 
 @dataclass(frozen=True)
@@ -35,28 +31,58 @@ class _Costs:
     learn: float
     infer: float
     update: float
-    bytes: int
 
 
-def estimate_models(recipe: Recipe, device: torch.device) -> dict[str, Estimate]:
+def model_bytes(recipe: Recipe) -> dict[str, int]:
+    """What each model's weights and predictions will take."""
+    sizes, weighed = {}, dict[str, int]()
+    for name, spec in recipe.models.items():
+        task = task_of(spec, recipe.design, recipe.features[spec.features].transform)
+        fits, train, val, scored = _work(spec, recipe.design)
+        if isinstance(spec.params, NetworkParams):
+            if (shape := _shape(spec, task)) not in weighed:
+                weighed[shape] = sum(values.nbytes for values in _without_weights(spec, task).state_dict().values())
+            size = weighed[shape]
+        else:
+            size = train * spec.params.row_bytes(task)
+        sizes[name] = fits * (size + PREDICTION_BYTES * (val + scored // (1 + len(spec.test_views))))
+    return sizes
+
+
+def _shape(spec: ModelSpec, task: Task) -> str:
+    return f"{spec.kind} {task} {spec.params.model_dump(exclude=_NO_COST)}"
+
+
+def _without_weights(spec: ModelSpec, task: Task) -> Any:
+    with torch.device("meta"):
+        return MODELS[spec.kind].build(spec.params, task)
+
+
+def _work(spec: ModelSpec, design: Design) -> tuple[int, int, int, int]:
+    """The fits; and the rows that each is trained on, validated on, and scores afterwards."""
+    train, val, test, others = _rows(spec, design)
+    levels = len(spec.test_on.levels)
+    fits = levels if spec.per_snr else 1
+    scored = test * (1 + len(spec.test_views)) * (levels if spec.test_each_snr and not spec.per_snr else 1)
+    train, scored = (train + others, scored + others) if spec.teacher else (train, scored)
+    if spec.folds:
+        fits, scored = spec.folds, (every := train + val + test) // spec.folds
+        train, val = round(0.8 * (every - scored)), round(0.2 * (every - scored))
+    if spec.per_snr == "own_rows":
+        train, val, scored = (math.ceil(count / levels) for count in (train, val, scored))
+    return fits, train, val, scored
+
+
+def model_seconds(recipe: Recipe, device: torch.device) -> dict[str, float]:
     estimates = {}
     timed: dict[str, _Costs] = {}
     renders = {name: _render_s(spec.transform, device) for name, spec in recipe.features.items() if recipe.models}
     for name, spec in recipe.models.items():
         task = task_of(spec, recipe.design, recipe.features[spec.features].transform)
-        train, val, test, others = _rows(spec, recipe.design)
-        levels = len(spec.test_on.levels)
-        fits = levels if spec.per_snr else 1
-        scored = test * (1 + len(spec.test_views)) * (levels if spec.test_each_snr and not spec.per_snr else 1)
-        train, scored = (train + others, scored + others) if spec.teacher else (train, scored)
-        if spec.folds:
-            fits, scored = spec.folds, (every := train + val + test) // spec.folds
-            train, val = round(0.8 * (every - scored)), round(0.2 * (every - scored))
-        if spec.per_snr == "own_rows":
-            train, val, scored = (math.ceil(count / levels) for count in (train, val, scored))
+        fits, train, val, scored = _work(spec, recipe.design)
         params, render = spec.params, renders[spec.features]
         if isinstance(params, NetworkParams):
-            shape = f"{spec.kind} {task} {params.model_dump(exclude=_NO_COST)}"
+            shape = _shape(spec, task)
             costs = timed[shape] = timed.get(shape) or _time_network(spec, task, device)
             epochs = params.epochs_for(train)
             step = params.batch_size * (costs.learn + render) + costs.update
@@ -65,7 +91,7 @@ def estimate_models(recipe: Recipe, device: torch.device) -> dict[str, Estimate]
         else:
             costs = _time_distances(math.prod(task.axes.values()), train)
             seconds = (train + val + scored) * (costs.infer + render)
-        estimates[name] = Estimate(fits * seconds, fits * costs.bytes)
+        estimates[name] = fits * seconds
     return estimates
 
 
@@ -101,8 +127,7 @@ def _render_s(feature: Feature, device: torch.device) -> float:
 
 def _time_network(spec: ModelSpec, task: Task, device: torch.device) -> _Costs:
     """Only the forward pass is timed, and the weights are not drawn, so that large networks are planned quickly."""
-    with torch.device("meta"):
-        network = MODELS[spec.kind].build(spec.params, task)
+    network = _without_weights(spec, task)
     weights = [*network.to_empty(device=device).parameters()]
     for values in (*weights, *network.buffers()):
         values.data.fill_(1)
@@ -112,11 +137,11 @@ def _time_network(spec: ModelSpec, task: Task, device: torch.device) -> _Costs:
     features = torch.rand(count, *task.axes.values(), device=device)
     forward = _seconds(lambda: network.loss(features) if spec.pretrains else network(features), device) / count
     size = sum(weight.nbytes for weight in weights)
-    return _Costs(LEARN_PER_FORWARD * forward, forward, size * UPDATE_BYTE_S if device.type == "cpu" else 0.0, size)
+    return _Costs(LEARN_PER_FORWARD * forward, forward, size * UPDATE_BYTE_S if device.type == "cpu" else 0.0)
 
 
 def _time_distances(values: int, kept: int) -> _Costs:
     """A classical model's work is a product of each row with all those that it keeps."""
     rows = torch.rand(min(max(2**24 // values, 1), 256), values)
     each = _seconds(lambda: rows @ rows.T, rows.device) / len(rows) ** 2
-    return _Costs(0.0, each * kept, 0.0, 4 * values * kept)
+    return _Costs(0.0, each * kept, 0.0)

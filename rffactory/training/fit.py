@@ -15,11 +15,13 @@ from rffactory.core.errors import InputError
 from rffactory.core.registry import MODELS
 from rffactory.core.seeds import stream
 from rffactory.dataset.dataset import Dataset
+from rffactory.dataset.layout import SCRATCH
 from rffactory.detect.model import Model, load_model
 from rffactory.models.base import NetworkParams, Primed
 from rffactory.recipe.schema import CLEAN_DB, Conditions, ModelSpec, level_name
 from rffactory.training.batches import Batches
 from rffactory.training.card import card_of
+from rffactory.training.checkpoint import Checkpoint
 from rffactory.training.folds import folds_of
 from rffactory.training.labels import labelled_rows
 from rffactory.training.loop import History, train
@@ -82,15 +84,19 @@ def fits_of(spec: ModelSpec, dataset: Dataset) -> list[Fit]:
     return [fit.at(level, snrs) for level in spec.test_on.levels]
 
 
-def run_fits(name: str, spec: ModelSpec, dataset: Dataset, folder: Path, device: torch.device) -> None:
-    """Write each fit's network, history and predictions. A fit that an interrupted run finished is kept."""
+def run_fits(
+    name: str, spec: ModelSpec, dataset: Dataset, folder: Path, device: torch.device, loaders: int = 0
+) -> None:
+    """Write each fit's network, history and predictions, going on from where an interrupted run got to."""
     for fit in fits_of(spec, dataset):
         if not (folder / fit.name / "history.json").exists():
             (folder / fit.name).mkdir(exist_ok=True)
-            _run_fit(fit, folder / fit.name, device, title=f"models/{name} {fit.name}".strip())
+            checkpoint = Checkpoint(folder / SCRATCH / f"{fit.name}.checkpoint")
+            _run_fit(fit, folder / fit.name, checkpoint, device, loaders, title=f"models/{name} {fit.name}".strip())
+            checkpoint.path.unlink(missing_ok=True)
 
 
-def _run_fit(fit: Fit, folder: Path, device: torch.device, *, title: str) -> None:
+def _run_fit(fit: Fit, folder: Path, checkpoint: Checkpoint, device: torch.device, loaders: int, *, title: str) -> None:
     spec, rng, began = fit.spec, stream(fit.dataset.design.seed, "fit"), time.monotonic()
     train_on, test_on = fit.under(spec.train_on), fit.under(spec.test_on)
     with torch.random.fork_rng():
@@ -105,15 +111,15 @@ def _run_fit(fit: Fit, folder: Path, device: torch.device, *, title: str) -> Non
         rows, targets = _training_rows(fit, device)
         if isinstance(spec.params, NetworkParams):
             model.network.to(device)
-            batches = Batches(train_on, rows, targets, model, spec, rng)
-            history = train(model, batches, test_on, fit.val, title=title)
+            batches = Batches(train_on, rows, targets, model, spec, loaders)
+            history = train(model, batches, test_on, fit.val, checkpoint, title=title)
         else:
             features, history = features_of(model, train_on, spec.features, rows), History()
             MODELS[spec.kind].fit(spec.params, model.network, features, torch.from_numpy(targets))
             model.network.to(device)
     history.labelled = 0 if spec.pretrains else len(fit.train) + len(fit.val)
     history.guessed = len(rows) - len(fit.train)
-    history.seconds = time.monotonic() - began
+    history.seconds += time.monotonic() - began
     model.save(folder)
     if not spec.pretrains:
         tables = [fit.tested(model, spec.test_on)]

@@ -2,17 +2,22 @@
 
 import copy
 import math
+import time
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 import torch
 
 from rffactory.core.errors import InputError
 from rffactory.core.progress import progress
+from rffactory.core.seeds import stream
 from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import Model
 from rffactory.models.base import Autoencoder, NetworkParams
 from rffactory.training.batches import Batches
+from rffactory.training.checkpoint import Checkpoint
 from rffactory.training.predictions import balanced_accuracy, predict_rows
 
 
@@ -32,6 +37,14 @@ class History:
     seconds: float = 0.0
     inference_s: float = 0.0
     """From one test example's feature to its scores."""
+
+    def judge(self, predictions: pd.DataFrame) -> bool:
+        """Add an epoch's validation. Returns whether it is the best so far."""
+        self.val_loss.append(float(predictions["loss"].mean()))
+        self.val_balanced_accuracy.append(balanced_accuracy(predictions))
+        scores = [(score, -loss) for score, loss in zip(self.val_balanced_accuracy, self.val_loss, strict=True)]
+        self.best_epoch = scores.index(max(scores)) + 1
+        return self.best_epoch == len(scores)
 
 
 def _optimizer(network: torch.nn.Module, params: NetworkParams) -> torch.optim.Optimizer:
@@ -65,22 +78,31 @@ def learn_from(network: torch.nn.Module, features: torch.Tensor, targets: torch.
     return torch.stack([loss.detach(), right])
 
 
-def train(model: Model, batches: Batches, judged_on: Dataset, val: np.ndarray, *, title: str) -> History:
+def train(
+    model: Model, batches: Batches, judged_on: Dataset, val: np.ndarray, checkpoint: Checkpoint, *, title: str
+) -> History:
     """Leaves `model` at the epoch with the best score on the `val` rows or, with none, at the last."""
-    network, spec, params = model.network, batches.spec, batches.spec.params
-    history = History()
+    network, spec, params, began = model.network, batches.spec, batches.spec.params, time.monotonic()
     epochs, steps = params.epochs_for(len(batches.rows)), math.ceil(len(batches.rows) / params.batch_size)
-    optimizer = _optimizer(network, params)
-    best, best_weights, note = (-math.inf, -math.inf), network.state_dict(), ""
-    with progress(title, epochs * steps) as advance:
-        for epoch in range(1, epochs + 1):
+    optimizer, history, best_weights, note = _optimizer(network, params), History(), {}, ""
+    if saved := checkpoint.load():
+        network.load_state_dict(saved["network"])
+        optimizer.load_state_dict(saved["optimizer"])
+        history, best_weights = History(**saved["history"]), saved["best"]
+    done = len(history.train_loss)
+    with (
+        progress(title, (epochs - done) * steps) as advance,
+        closing(batches.over(range(done * steps, epochs * steps))) as supply,
+    ):
+        for epoch in range(done + 1, epochs + 1):
+            torch.manual_seed(stream(judged_on.design.seed, "epoch", epoch).integers(2**32))
             network.train()
             totals = torch.zeros(2, device=batches.device)
             for step in range((epoch - 1) * steps, epoch * steps):
                 for group in optimizer.param_groups:
                     group["lr"] = rate_at((step + 0.5) / (epochs * steps), params)
                 optimizer.zero_grad()
-                totals += learn_from(network, *batches.next())
+                totals += learn_from(network, *next(supply))
                 optimizer.step()
                 advance(f"epoch {epoch} of {epochs}{note}")
             loss, accuracy = (totals / steps).tolist()
@@ -90,14 +112,14 @@ def train(model: Model, batches: Batches, judged_on: Dataset, val: np.ndarray, *
             history.train_accuracy += [] if spec.pretrains else [accuracy]
             note = f", loss {loss:.3f}"
             if len(val):
-                table = predict_rows(model, judged_on, spec.features, val)
-                history.val_loss.append(float(table["loss"].mean()))
-                history.val_balanced_accuracy.append(balanced_accuracy(table))
-                score = (history.val_balanced_accuracy[-1], -history.val_loss[-1])
-                note = f", validation {score[0]:.3f}"
-                if score > best:
-                    best, best_weights, history.best_epoch = score, copy.deepcopy(network.state_dict()), epoch
-    if len(val):
+                if history.judge(predict_rows(model, judged_on, spec.features, val)):
+                    best_weights = copy.deepcopy(network.state_dict())
+                note = f", validation {history.val_balanced_accuracy[-1]:.3f}"
+            if epoch < epochs:
+                state = {"network": network.state_dict(), "optimizer": optimizer.state_dict(), "best": best_weights}
+                seconds = history.seconds + time.monotonic() - began
+                checkpoint.save(state | {"history": vars(history) | {"seconds": seconds}})
+    if best_weights:
         network.load_state_dict(best_weights)
     history.best_epoch = history.best_epoch or epochs
     return history

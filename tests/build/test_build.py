@@ -14,6 +14,7 @@ from support import SMALL, build, built, cli, run, write
 
 TWO = SMALL + "  other: {features: spec, epochs: 1, width: 4}\n"
 QUICK = ("--set", "models.cnn.epochs=1")
+FULL = "Error: the disk is full. Nothing is lost: make room, and run this again to go on."
 LONG = """
 name: long
 sample_rate: 1 MHz
@@ -59,7 +60,7 @@ def test_a_failed_build_leaves_the_last_good_one(copy, monkeypatch):
     before = rf.open_dataset(copy / "data/small").mixed[:]
     monkeypatch.setattr(fit, "run_fits", fail)
     result = cli("run", write(copy, SMALL), "--data", copy / "data", "--set", "seed=99")
-    assert (result.exit_code, result.stderr.splitlines()[-1]) == (2, "Error: weights: No space left on device.")
+    assert (result.exit_code, result.stderr.splitlines()[-1]) == (2, FULL)
     assert np.array_equal(rf.open_dataset(copy / "data/small").mixed[:], before)
     assert rf.load_model(copy / "data/small/models/cnn").classes[0] == "sweep"
 
@@ -84,7 +85,7 @@ def test_a_killed_build_resumes_to_the_same_arrays(tmp_path):
 def test_a_lost_block_is_an_error_and_is_rebuilt(copy):
     before = rf.open_dataset(copy / "data/small").mixed[0]
     (copy / "data/small/mixed.zarr/iq/c/0/0").unlink()
-    with pytest.raises(rf.InputError, match="missing or cut short"):
+    with pytest.raises(rf.InputError, match="missing or damaged"):
         rf.open_dataset(copy / "data/small").mixed[0]
     assert built(run(copy, SMALL)) == ["mixed"]
     assert np.array_equal(rf.open_dataset(copy / "data/small").mixed[0], before)

@@ -20,6 +20,7 @@ from support import (
     pulses,
     record_devices,
     run,
+    statuses,
     through_receiver,
     write,
 )
@@ -105,7 +106,7 @@ def test_annotations_are_filtered_out_of_a_busy_band_and_split_by_time(tmp_path,
     for row, example in dataset.examples.iterrows():
         own = sent[example["label"]][example["start_sample"] :][:2048] * carrier(2048, example["shift_hz"])
         assert likeness(dataset.raw[row], own) > 0.97
-    checks = {check["name"]: check for check in dataset.layout.manifest("examples")["checks"]}
+    checks = {check["name"]: check for check in dataset.layout.manifest("audit")["checks"]}
     assert "weaker test" in checks["no_sample_in_two_splits"]["detail"]
 
 
@@ -150,7 +151,7 @@ def test_bursts_like_the_backgrounds_are_dropped_counted_and_pictured(tmp_path):
     assert (counts["bursts"], counts["like_background"], counts["windows"]) == (10, 10, 97)
     assert 77 <= counts["idle_windows"] <= 87
     assert "dropped in red" in (folder / "report/index.html").read_text()
-    assert outcome["checks"][-1]["status"] == "warning"
+    assert statuses(outcome)["recordings_clean_enough"] == "warning"
     assert "drop_background: false" in refusal(tmp_path, f"{HEAD}{classes}".replace("b.cf32", "a.cf32"))
 
 

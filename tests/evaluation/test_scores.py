@@ -1,17 +1,11 @@
-import json
-from types import SimpleNamespace
-
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import binomtest
 from sklearn import metrics
 
-import rffactory as rf
-from rffactory.evaluation.checks import no_sample_in_two_splits
 from rffactory.evaluation.intervals import intervals
 from rffactory.evaluation.scores import score
-from support import SMALL, cli, write
 
 CLASSES = ["a", "b", "c"]
 
@@ -58,27 +52,3 @@ def test_examples_from_few_recordings_widen_the_interval():
 def test_continuous_snr_is_binned():
     table = predictions(0).assign(snr_db=np.linspace(-12, 12, 300))
     assert list(score(table, CLASSES, [])["by_snr"]) == [str(level) for level in range(-12, 13, 2)]
-
-
-def test_a_planted_leak_fails_its_check(devices):
-    dataset = rf.open_dataset(devices)
-    assert no_sample_in_two_splits(dataset)[0] == "passed"
-    honest = dataset.example
-    dataset.example = lambda row: honest(row) if row else SimpleNamespace(**vars(honest(1)) | {"split": "test"})
-    assert no_sample_in_two_splits(dataset)[0] == "failed"
-
-
-def test_only_checks_that_have_something_to_check_are_listed(small, devices):
-    simulated, recorded = (
-        json.loads((root / "report/metrics.json").read_text())["checks"] for root in (small, devices)
-    )
-    assert [check["name"] for check in simulated] == ["classes_in_every_split"]
-    assert [check["status"] for check in recorded] == ["passed", "passed", "warning"]
-
-
-def test_a_failed_check_stops_the_build_every_time(tmp_path):
-    for _ in range(2):
-        result = cli("run", write(tmp_path, SMALL), "--data", tmp_path, "--set", "examples_per_class=2")
-        assert result.exit_code == 1
-        assert "sweep has no test examples" in result.stderr
-        assert not (tmp_path / "small/current").exists()

@@ -26,12 +26,19 @@ def build(tmp_path_factory):
 
 
 def test_fresh_features_equal_the_cpus(build):
-    dataset = build.dataset()
+    dataset = build.dataset().view(noise="coloured")
     cpu, gpu = (
         dataset.feature("spec")(fresh_parts(dataset, [0, 150], [1, 2], device, displace=0.9).mixed())
         for device in (torch.device("cpu"), CUDA)
     )
     torch.testing.assert_close(gpu.cpu(), cpu, atol=1e-2, rtol=0)
+
+
+def test_white_noise_is_drawn_on_the_device_with_the_cpus_statistics(build):
+    noise = fresh_parts(build.dataset(), range(256), range(256), CUDA).noise
+    assert noise.is_cuda
+    moments = [noise.abs().pow(order).mean().item() for order in (2, 4)]
+    assert moments == pytest.approx([1, 2], rel=0.02)
 
 
 @pytest.mark.parametrize(("name", "least"), [("cnn", 0.95), ("fixed", 0.9), ("svm", 0.5)])

@@ -30,7 +30,7 @@ def test_batches_are_balanced_and_hold_only_the_rows_given(small):
     dataset, model = rf.open_dataset(small), rf.load_model(small / "models/cnn")
     spec = load_recipe(small.parents[1] / "recipe.yaml", ["models.cnn.fresh_noise=false"]).models["cnn"]
     rows = np.r_[0:2, 100:160, 200:205, 300:330]
-    features, targets = Batches(dataset, rows, dataset.targets[rows], model, spec, np.random.default_rng(0)).next()
+    [(features, targets)] = Batches(dataset, rows, dataset.targets[rows], model, spec).over(range(1))
     assert targets.bincount().tolist() == [8] * 4
     allowed = {dataset.features["spec"][row].tobytes(): dataset.targets[row] for row in rows}
     assert [allowed[x.numpy().tobytes()] for x in features] == targets.tolist()
