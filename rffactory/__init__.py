@@ -8,15 +8,17 @@ if TYPE_CHECKING:
     from rffactory.dataset.dataset import open_dataset
     from rffactory.detect.model import load_model
     from rffactory.dsp.emd import emd
+    from rffactory.exports.export import export
     from rffactory.recordings.files import open_recording
     from rffactory.signals.base import simulate
 
-__all__ = ["InputError", "emd", "load_model", "open_dataset", "open_recording", "simulate"]
+__all__ = ["InputError", "emd", "export", "load_model", "open_dataset", "open_recording", "simulate"]
 
 # Imported on first use, so that the command line starts without NumPy or PyTorch.
 _HOMES = {
     "InputError": "core.errors",
     "emd": "dsp.emd",
+    "export": "exports.export",
     "load_model": "detect.model",
     "open_dataset": "dataset.dataset",
     "open_recording": "recordings.files",

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class Opened:
     recording: Recording
     notes: list[Annotation] | None
     """The annotations that the source is, if it is labelled by them."""
-    rows: list[tuple[int, float]]
+    rows: list[tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -84,8 +85,7 @@ class _Opener:
             notes, rows = None, []
             if recording.rows and wanted:
                 labels.update(np.unique(recording.rows.labels).tolist() if not files else ())
-                own = np.flatnonzero(recording.rows.labels == wanted)
-                rows = list(zip(own.tolist(), recording.rows.snr_db[own].tolist(), strict=True))
+                rows = recording.rows.of_class(wanted)
             elif wanted and listed is None:
                 labels.update(note.label for note in recording.annotations if note.label)
                 notes = [note for note in recording.annotations if same_label(note.label, wanted)]

@@ -10,6 +10,7 @@ from rffactory.core.errors import InputError, SettingError, no_such
 from rffactory.core.settings import Settings, as_mapping, validate
 from rffactory.detect.result import UNKNOWN
 from rffactory.recipe.classes import Sizes
+from rffactory.recipe.exported import Exports
 from rffactory.recordings.labels import Labels, Origin, find_labels, is_background
 from rffactory.recordings.recording import Stated
 
@@ -32,10 +33,16 @@ def with_classes(text: dict[str, Any], folder: Path) -> dict[str, Any]:
     stated = validate(Stated, shared, KEY, beside=shared)
     try:
         found = find_labels(given.recordings, folder, stated, given.origin)
+        exports = Exports.named_by(given.recordings, folder, stated) if found.origin == "set" else None
     except InputError as error:
         raise SettingError(KEY, str(error)) from None
     most = validate(Sizes, text, beside=text).examples_per_class
     classes: dict[str, Any] = {name: class_settings(name, given.recordings, found, most) for name in found.classes}
+    of_set = {"snr_db": found.snrs, "length": found.length, "raw": {"keep": False}} if found.origin == "set" else {}
+    if exports:
+        if "split" in text:
+            raise SettingError(("split",), "an export keeps its own splits, since a new deal would leak. Take it out.")
+        of_set, classes = of_set | exports.settings(found.snrs), exports.arranged(classes)
     classes = {class_name(name): own | _for_class(shared, own) for name, own in classes.items()}
     named = text.get("classes", {})
     for name, data in named.items() if isinstance(named, Mapping) else ():
@@ -48,7 +55,6 @@ def with_classes(text: dict[str, Any], folder: Path) -> dict[str, Any]:
             del classes[name]
         else:
             classes[name] = _for_class(classes[name], classes[name] | changes) | changes
-    of_set = {"snr_db": found.snrs, "length": found.length, "raw": {"keep": False}} if found.origin == "set" else {}
     return of_set | {key: value for key, value in text.items() if key != "labels"} | {"classes": classes}
 
 

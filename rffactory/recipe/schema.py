@@ -18,9 +18,8 @@ from rffactory.features.base import Feature
 from rffactory.recordings.choose import Choice, plain_label
 from rffactory.recordings.crop import Crop
 from rffactory.recordings.recording import Stated
+from rffactory.recordings.rows import UNLABELLED as UNLABELLED
 
-UNLABELLED = "unlabelled"
-"""The class whose rows have no label. They are all for training."""
 CLEAN_DB = 200.0
 """What `snr_db: clean` stands for: the noise is far below float32's rounding."""
 

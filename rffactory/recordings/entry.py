@@ -26,8 +26,8 @@ class Entry:
     """What the table of labels says of it."""
     survey: Survey = NOT_SURVEYED
     dropped: Dropped = field(default_factory=dict)
-    rows: list[tuple[int, float]] = field(default_factory=list)
-    """If it is a set that is already mixed: the number and SNR of each row of the class."""
+    rows: list[tuple[Any, ...]] = field(default_factory=list)
+    """If it is a set that is already mixed: `RowSet.of_class`."""
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"survey": survey_to_json(self.survey)}

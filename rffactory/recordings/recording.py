@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, Protocol
+from typing import Annotated, Any, Literal, NamedTuple, Protocol
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from rffactory.core.errors import InputError
 from rffactory.core.settings import Settings
@@ -44,6 +44,26 @@ class Annotation(NamedTuple):
     high_hz: float | None = None
 
 
+class SetCard(BaseModel, frozen=True):
+    """What an import needs of an export's dataset card."""
+
+    format: Literal[1]
+    array: str
+    length: int = Field(ge=1)
+    real: bool
+    classes: list[str]
+    background: list[str]
+    snr_definition: dict[str, str]
+
+
+class Exported(NamedTuple):
+    """What an export says beyond its labels and SNRs: its card, and each row's split and group."""
+
+    card: SetCard
+    splits: np.ndarray
+    groups: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class RowSet:
     """Examples that are already mixed and labelled. Row `i` is `recording[i * length : (i + 1) * length]`."""
@@ -51,6 +71,13 @@ class RowSet:
     length: int
     labels: np.ndarray
     snr_db: np.ndarray
+    exported: Exported | None = None
+
+    def of_class(self, label: str) -> list[tuple[Any, ...]]:
+        """The number and SNR of each of its rows; in an export, their split and group too."""
+        own = np.flatnonzero(self.labels == label)
+        columns = [self.snr_db, *([self.exported.splits, self.exported.groups] if self.exported else [])]
+        return list(zip(own.tolist(), *(column[own].tolist() for column in columns), strict=True))
 
 
 class Stored(Protocol):

@@ -5,11 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from pydantic import ValidationError
 
-from rffactory.core.errors import InputError
+from rffactory.core.errors import InputError, dotted, no_such
 from rffactory.recordings.arrays import Array, combine, parts, scalar_of
 from rffactory.recordings.datatypes import Datatype, datatype_of
-from rffactory.recordings.recording import Recording, RowSet, check_samples, empty, reading
+from rffactory.recordings.recording import Exported, Recording, RowSet, SetCard, check_samples, empty, reading
+
+SPLITS = ("train", "val", "test")
+UNLABELLED = "unlabelled"
+"""The class whose rows have no label. They are all for training."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,7 @@ def from_rows(
     names: Sequence[str],
     snr_db: np.ndarray,
     tuned: tuple[float, float | None],
+    exported: Exported | None = None,
 ) -> Recording:
     """`classes` are each row's index into `names`."""
     if (axis := time_axis(array)) is None:
@@ -73,9 +79,33 @@ def from_rows(
         raise InputError(
             f"{path}: class {unnamed[0]} has no name; only {len(names)} are known. Put the set's class list beside it."
         )
-    if not np.isfinite(snr_db).all():
-        raise InputError(f"{path}: the SNR of row {np.isfinite(snr_db).argmin()} is not a number. Mend the file.")
     datatype = datatype_of(scalar_of(array.dtype), real=False)
-    rows = RowSet(array.shape[axis], np.array(names)[classes.ravel().astype(int)], snr_db.ravel().astype(float))
+    rows = row_set(path, array.shape[axis], np.array(names)[classes.ravel().astype(int)], snr_db, exported)
     stored = RowSamples(path, datatype, array, axis)
     return Recording(path, (path,), datatype, *tuned, f"rows {array.shape}", stored, rows=rows)
+
+
+def row_set(path: Path, length: int, labels: np.ndarray, snr_db: np.ndarray, exported: Exported | None) -> RowSet:
+    if not np.isfinite(snr_db).all():
+        raise InputError(f"{path}: the SNR of row {np.isfinite(snr_db).argmin()} is not a number. Mend the file.")
+    if exported:
+        if not labels.shape == exported.splits.shape == exported.groups.shape:
+            raise InputError(f"{path}: it does not have one split and one group for each row. Export it again.")
+        known = {"split": (exported.splits, SPLITS), "class": (labels, [*exported.card.classes, UNLABELLED])}
+        for noun, (values, valid) in known.items():
+            if len(odd := values[~np.isin(values, valid)]):
+                raise InputError(f"{path}: {no_such(noun, str(odd[0]), valid)}")
+    return RowSet(length, labels, snr_db.ravel().astype(float), exported)
+
+
+def read_card(path: Path, data: object) -> SetCard:
+    try:
+        card = SetCard.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(
+            f"{path}: its dataset card is damaged, or a newer RF Factory's: {dotted(first['loc'])} {first['msg']}."
+        ) from None
+    if card.array not in ("mixed", "raw"):
+        raise InputError(f"{path}: it holds the feature {card.array!r}, not samples. Export `mixed` to import it.")
+    return card

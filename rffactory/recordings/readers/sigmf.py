@@ -8,7 +8,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
+from typing import Any
 
+import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
 from rffactory.core.errors import InputError, dotted
@@ -16,7 +18,9 @@ from rffactory.recordings.datatypes import Datatype, parse_datatype
 from rffactory.recordings.names import read_name, tuning
 from rffactory.recordings.recording import (
     Annotation,
+    Exported,
     Recording,
+    RowSet,
     Stated,
     count_samples,
     cut_off,
@@ -24,10 +28,11 @@ from rffactory.recordings.recording import (
     reading,
     require,
 )
+from rffactory.recordings.rows import read_card, row_set
 from rffactory.recordings.stored import Interleaved
 
-META, DATA = ".sigmf-meta", ".sigmf-data"
-SUFFIXES = (META, DATA, ".sigmf")
+META, DATA, ARCHIVE = ".sigmf-meta", ".sigmf-data", ".sigmf"
+SUFFIXES = (META, DATA, ARCHIVE)
 
 
 class _Global(BaseModel):
@@ -37,6 +42,7 @@ class _Global(BaseModel):
     offset: int = Field(0, alias="core:offset", ge=0)
     trailing_bytes: int = Field(0, alias="core:trailing_bytes", ge=0)
     dataset: str | None = Field(None, alias="core:dataset")
+    card: Any = Field(None, alias="rffactory:card")
 
 
 class _Capture(BaseModel):
@@ -53,6 +59,9 @@ class _Annotation(BaseModel, coerce_numbers_to_str=True):
     comment: str | None = Field(None, alias="core:comment")
     low: float | None = Field(None, alias="core:freq_lower_edge", allow_inf_nan=False)
     high: float | None = Field(None, alias="core:freq_upper_edge", allow_inf_nan=False)
+    split: str | None = Field(None, alias="rffactory:split")
+    group: str = Field("", alias="rffactory:group")
+    snr_db: float = Field(np.nan, alias="rffactory:snr_db")
 
 
 class _Metadata(BaseModel):
@@ -62,7 +71,7 @@ class _Metadata(BaseModel):
 
 
 def read(path: Path, stated: Stated) -> Recording:
-    if path.suffix.lower() == ".sigmf":
+    if path.suffix.lower() == ARCHIVE:
         meta_path = data_path = path
         meta, first_byte, n_bytes = _open_archive(path, stated)
     else:
@@ -87,7 +96,21 @@ def read(path: Path, stated: Stated) -> Recording:
     stored = Interleaved(data_path, datatype, runs, channels, channel)
     rate, centre = tuning(meta_path, stated, overall.sample_rate, meta.captures[0].frequency)
     annotations = tuple(_annotations(data_path, meta, total, rate, centre))
-    return Recording(path, (data_path,), datatype, rate, centre, stored.layout, stored, annotations)
+    rows = None if overall.card is None else _rows(meta_path, meta, total)
+    return Recording(path, (data_path,), datatype, rate, centre, stored.layout, stored, annotations, rows)
+
+
+def _rows(path: Path, meta: _Metadata, total: int) -> RowSet:
+    """In an export, each annotation that has a split is a row. The others are its bursts."""
+    card = read_card(path, meta.overall.card)
+    notes = sorted((note for note in meta.annotations if note.split), key=lambda note: note.start)
+    spans = [(place * card.length, card.length) for place in range(len(notes))]
+    if total != len(notes) * card.length or spans != [(note.start, note.count) for note in notes]:
+        raise InputError(f"{path}: its annotations are not rows that cover its {total:,} samples. Export it again.")
+    labels, splits, groups, snr_db = (
+        np.array([getattr(note, name) for note in notes]) for name in ("label", "split", "group", "snr_db")
+    )
+    return row_set(path, card.length, labels, snr_db, Exported(card, splits, groups))
 
 
 def samples_file(meta_path: Path) -> Path:

@@ -1,0 +1,1 @@
+"""Datasets and models as files that open without RF Factory."""
