@@ -53,7 +53,7 @@ def convert(model: Model, name: str, rows: np.ndarray) -> Any:
     return program.model_proto
 
 
-def _rewrites() -> dict[Any, Callable[..., Any]]:
+def _rewrites() -> dict[Any, Any]:
     """For the operators that the converter lacks, mostly on complex values. `NotImplemented` leaves one as it is."""
     aten = torch.ops.aten
     moves = (aten.unfold.default, aten.unsqueeze.default, aten.pad.default)

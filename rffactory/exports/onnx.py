@@ -60,7 +60,7 @@ def write_onnx(folder: Path, path: Path) -> tuple[list[Path], dict[str, Any]]:
         if name == "features":
             axes = {f"axis_{axis}": values for axis, values in model.feature.axes.items()}
             arrays: dict[str, Any] = {key: rows[:2] for key, rows in (inputs | {"probabilities": expected}).items()}
-            np.savez(scratch / reference.name, **arrays, **axes)
+            np.savez(scratch / reference.name, **arrays | axes)
     facts = {"input": name, "shape": list(inputs[name].shape[1:]), "classes": classes, "difference": difference}
     return [path] if name == "iq" else [path, reference], facts
 

@@ -32,7 +32,7 @@ def read_radioml(path: Path, arrays: Mapping[str, Array], tuned: tuple[float, fl
     labels, exported = arrays["Y"], None
     names: list[str] | None
     if "card" in arrays:
-        card = read_card(path, json.loads(arrays["card"].fetch(())))
+        card = read_card(path, json.loads(bytes(arrays["card"].fetch(()))))
         splits, groups = (np.char.decode(arrays[name].fetch(()).astype(bytes), "utf-8") for name in ("split", "group"))
         exported, names = Exported(card, splits, groups), [*card.classes, UNLABELLED]
         classes, count = _marked(path, labels, or_none=True), len(names)
