@@ -59,8 +59,8 @@ def write_onnx(folder: Path, path: Path) -> tuple[list[Path], dict[str, Any]]:
         (scratch / path.name).write_bytes(graph.SerializeToString())
         if name == "features":
             axes = {f"axis_{axis}": values for axis, values in model.feature.axes.items()}
-            arrays: dict[str, Any] = {key: rows[:2] for key, rows in (inputs | {"probabilities": expected}).items()}
-            np.savez(scratch / reference.name, **arrays | axes)
+            arrays: dict[str, Any] = {key: rows[:2] for key, rows in inputs.items()} | axes
+            np.savez(scratch / reference.name, probabilities=expected[:2], **arrays)
     facts = {"input": name, "shape": list(inputs[name].shape[1:]), "classes": classes, "difference": difference}
     return [path] if name == "iq" else [path, reference], facts
 

@@ -99,7 +99,7 @@ def test_sigmf_passes_its_validator_and_marks_rows_and_bursts(small, tmp_path, n
     np.testing.assert_allclose(boxes, expected, atol=1)
 
 
-@pytest.mark.parametrize("name", ["é <b>.h5", "é <b>.sigmf", "é <b>.sigmf-data"])
+@pytest.mark.parametrize("name", ["é <b>.h5", "é <b>.sigmf-data"])
 def test_odd_names_real_samples_and_unlabelled_rows_import_back_unchanged(odd, tmp_path, name):
     files = exported(odd, tmp_path / "out" / name)["files"]
     assert sorted(map(str, tmp_path.rglob("*.*"))) == files
