@@ -25,6 +25,7 @@ def card_of(selection: Selection) -> dict[str, Any]:
     card = {
         "format": FORMAT_VERSION,
         "name": layout.recipe["name"],
+        "build": dataset.build,
         "description": layout.recipe.get("description", ""),
         "array": selection.name,
         **design.window.model_dump(),

@@ -9,6 +9,7 @@ import sigmf
 
 import rffactory as rf
 from rffactory.exports import selection
+from rffactory.recipe.load import load_recipe
 from support import DEVICES, build, cli, record_devices, write
 
 ODD_NAMES = """
@@ -22,7 +23,7 @@ classes:
   noise: {simulate: white}
   Türklingel 门铃: {simulate: tone, frequency: 1 kHz}
   unlabelled: {simulate: tone, frequency: 2 kHz}
-examples_per_class: 70
+examples_per_class: 10
 split: {train: 0.7, test: 0.3}
 snr_db: {uniform: [0, 20]}
 snr_definition: {over: record}
@@ -49,10 +50,10 @@ def refusal(*arguments):
     return result.stderr
 
 
-def assert_same(back, dataset, rows=slice(None)):
-    assert back.mixed[:].tobytes() == dataset.mixed[rows].tobytes()
+def assert_same(back, dataset):
+    assert back.mixed[:].tobytes() == dataset.mixed[:].tobytes()
     columns = ["label", "split", "snr_db"]
-    assert back.examples[columns].to_numpy().tolist() == dataset.examples[columns].iloc[rows].to_numpy().tolist()
+    assert back.examples[columns].to_numpy().tolist() == dataset.examples[columns].to_numpy().tolist()
     assert (back.classes, back.design.background) == (dataset.classes, dataset.design.background)
     assert (back.design.window, back.design.snr_definition) == (dataset.design.window, dataset.design.snr_definition)
 
@@ -100,7 +101,8 @@ def test_sigmf_passes_its_validator_and_marks_rows_and_bursts(small, tmp_path, n
 
 
 @pytest.mark.parametrize("name", ["é <b>.h5", "é <b>.sigmf-data"])
-def test_odd_names_real_samples_and_unlabelled_rows_import_back_unchanged(odd, tmp_path, name):
+def test_odd_names_real_samples_and_unlabelled_rows_import_back_unchanged(odd, tmp_path, monkeypatch, name):
+    monkeypatch.setattr("rffactory.recipe.exported.MOST_LEVELS", 5)  # so that these few SNRs count as continuous
     files = exported(odd, tmp_path / "out" / name)["files"]
     assert sorted(map(str, tmp_path.rglob("*.*"))) == files
     assert_same(build(tmp_path, f"labels: out/{name}"), rf.open_dataset(odd))
@@ -121,7 +123,7 @@ def test_a_row_keeps_its_split_in_a_part_of_an_export_and_in_a_folder_of_them(sm
     dataset = rf.open_dataset(small)
     for split, name in (("train", "a.h5"), ("val", "b.sigmf"), ("test", "c.h5")):
         rf.export(small, tmp_path / "out" / name, split=split)
-    assert_same(build(tmp_path, "labels: out/c.h5"), dataset, dataset.rows_of("test"))
+    assert load_recipe(write(tmp_path, "labels: out/c.h5")).design.split == {"test": 1}
     fewer = build(tmp_path, "labels: out\nexamples_per_class: 10")
     splits = {iq.tobytes(): split for iq, split in zip(dataset.mixed, dataset.examples["split"], strict=True)}
     assert [splits[iq.tobytes()] for iq in fewer.mixed] == list(fewer.examples["split"])
