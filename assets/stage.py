@@ -76,6 +76,8 @@ def stage_asset(recipe: Recipe, stage: Stage, writers: Writers) -> dg.AssetsDefi
         for own in filter(None, (stage, stage.gate)):
             if build.manifest(own.key) is None:
                 build.check_space(selected)
+                compute.share(build.cache, build.captures)
+                accelerator.torch_device()  # so that a wrong one is found before the long stages
                 folder = build.begin(own.key)
                 written = writers[own.kind](Work(build, own, folder, compute, accelerator))
                 if written.picture:

@@ -1,4 +1,4 @@
-"""From a recipe to its assets, job and schedule."""
+"""From a recipe to its assets, job, schedule and sensor."""
 
 import dagster as dg
 
@@ -11,6 +11,7 @@ from rffactory.assets.report import write_report
 from rffactory.assets.stage import dagster_name, stage_asset
 from rffactory.build.stages import stages_of
 from rffactory.core.errors import InputError
+from rffactory.pipelines.sensor import captures_sensor
 from rffactory.recipe.schema import Recipe
 from rffactory.resources.accelerator import Accelerator
 from rffactory.resources.compute import Compute
@@ -33,8 +34,9 @@ def recipe_assets(recipe: Recipe) -> list[dg.AssetsDefinition]:
     return [stage_asset(recipe, stage, _WRITERS) for stage in stages_of(recipe).values()]
 
 
-def resources(*, data: str = "", workers: int = 0) -> dict[str, object]:
-    return {"store": Store(root=data), "compute": Compute(workers=workers), "accelerator": Accelerator(device="")}
+def resources(*, data: str = "", workers: int = 0, scheduler: str = "", device: str = "") -> dict[str, object]:
+    compute = Compute(workers=workers, scheduler=scheduler)
+    return {"store": Store(root=data), "compute": compute, "accelerator": Accelerator(device=device)}
 
 
 def recipe_definitions(recipe: Recipe) -> dg.Definitions:
@@ -54,7 +56,8 @@ def recipe_definitions(recipe: Recipe) -> dg.Definitions:
             )
         except dg.DagsterInvalidDefinitionError:
             raise InputError(f"{recipe.file}: schedule.cron: {when.cron!r} names no time that exists.") from None
-    return dg.Definitions(assets=recipe_assets(recipe), jobs=[job], schedules=schedules)
+    sensors = [captures_sensor(recipe, f"{group}_sensor", job.name)] if recipe.design.recorded() else []
+    return dg.Definitions(assets=recipe_assets(recipe), jobs=[job], schedules=schedules, sensors=sensors)
 
 
 def broken_definitions(name: str, error: InputError) -> dg.Definitions:

@@ -1,13 +1,15 @@
-"""The local pool of workers."""
+"""The workers: a local pool, or a Dask cluster."""
 
 import multiprocessing
 import os
 import signal
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
@@ -15,6 +17,8 @@ from pydantic import Field, PrivateAttr
 
 from rffactory.core.errors import InputError
 from rffactory.core.memory import keep_freed_memory
+from rffactory.core.tasks import packed, run_packed
+from rffactory.resources.cluster import AHEAD, Cluster
 
 START_S = 3.0  # about what it costs to start workers and import the library in them
 
@@ -24,6 +28,12 @@ class Compute(dg.ConfigurableResource):
 
     workers: int = Field(0, description="Worker processes. 0: one per core, for stages long enough to gain by them.")
 
+    scheduler: str = Field(
+        "", description="A Dask scheduler, as tcp://HOST:PORT. Default: RFFACTORY_SCHEDULER, or none."
+    )
+
+    _cluster: Cluster | None = PrivateAttr(None)
+    _shared: Path | None = PrivateAttr(None)
     _pool: ProcessPoolExecutor | None = PrivateAttr(None)
 
     @property
@@ -32,7 +42,19 @@ class Compute(dg.ConfigurableResource):
             len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         )
 
+    def share(self, folder: Path, files: Iterable[Path]) -> None:
+        """Join the cluster, if there is one, for work that writes to `folder` and reads `files`."""
+        if (address := self.scheduler or os.environ.get("RFFACTORY_SCHEDULER")) and self._shared != folder:
+            self._cluster = self._cluster or Cluster(address)
+            self._cluster.share(folder, files)
+            self._shared = folder
+
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        if self._cluster:
+            return self._cluster.map(packed(function, item) for item in items)
+        return self._map_here(function, items)
+
+    def _map_here(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
         keep_freed_memory()
         pending = list(items)[::-1]
         workers = self.count
@@ -45,7 +67,11 @@ class Compute(dg.ConfigurableResource):
         if pending:
             self._pool = self._pool or ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
             try:
-                yield from self._pool.map(function, reversed(pending))
+                running: deque[Future[Any]] = deque()
+                while pending or running:
+                    while pending and len(running) < AHEAD * workers:
+                        running.append(self._pool.submit(run_packed, packed(function, pending.pop())))
+                    yield running.popleft().result()
             except BrokenProcessPool:
                 raise InputError(
                     "A worker died, perhaps out of memory. Run again to resume, with fewer --workers."
@@ -59,7 +85,9 @@ class Compute(dg.ConfigurableResource):
     def teardown_after_execution(self, context: dg.InitResourceContext) -> None:
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
-            self._pool = None
+        if self._cluster:
+            self._cluster.close()
+        self._pool = self._cluster = self._shared = None
 
 
 def _start_worker() -> None:

@@ -19,10 +19,14 @@ class Store(dg.ConfigurableResource):
     _builds: dict[str, Build] = PrivateAttr(default_factory=dict)
     _locks: ExitStack = PrivateAttr(default_factory=ExitStack)
 
+    @property
+    def folder(self) -> Path:
+        return Path(self.root or os.environ.get("RFFACTORY_DATA") or "data").expanduser()
+
     def open(self, recipe: Recipe, selected: list[str]) -> Build:
         """The recipe's build, if the `selected` stages can fit."""
         if recipe.name not in self._builds:
-            build = Build(recipe, Path(self.root or os.environ.get("RFFACTORY_DATA") or "data").expanduser())
+            build = Build(recipe, self.folder)
             if not build.root.exists():
                 build.check_space(selected)
             self._builds[recipe.name] = self._locks.enter_context(build.locked())

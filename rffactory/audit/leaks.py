@@ -29,9 +29,9 @@ def no_sample_in_two_splits(evidence: Evidence) -> Finding:
     if faults := _equal_rows(dataset, "split") + _shared_stretches(evidence):
         return Finding("failed", f"{some(faults)}. Remove the copy or the slice, and keep the original.")
     detail = f"No stretch of the {len(reads)} recordings in use is read by two splits, or repeated in another's."
-    if dataset.design.imported:
+    if dataset.design.imported and "group" not in dataset.example(0).components[0].parameters:
         detail += " The set does not say which rows were recorded together, so neighbours may be in different splits."
-    elif shared := sum(len(own) > 1 for own in reads.values()):
+    elif not dataset.design.imported and (shared := sum(len(own) > 1 for own in reads.values())):
         detail += f" {shared} of them are split by time, a weaker test than separate recordings."
     return Finding("passed", detail, {"recordings": len(reads)})
 

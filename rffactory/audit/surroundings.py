@@ -16,17 +16,18 @@ _LIMIT = "the score cannot tell the transmitter from its surroundings"
 
 def varied_surroundings(evidence: Evidence) -> Finding:
     dataset = evidence.dataset
-    files: dict[str, list[Entry]] = {}
+    files: dict[str, list[tuple[Entry, str]]] = {}
     for label, source in dataset.design.recorded():
         if label in dataset.classes and not source.imported:
-            files.setdefault(label, []).extend(dataset.catalog.in_use(source).values())
+            for identity, entry in dataset.catalog.in_use(source).items():
+                files.setdefault(label, []).append((entry, dataset.layout.files[identity]["day"]))
     fewest, lone = {}, []
     for what in _COLUMNS:
-        values = [{_value(entry, what) for entry in own} for own in files.values()]
+        values = [{_value(entry, day, what) for entry, day in own} for own in files.values()]
         if values and all(None not in own for own in values):
             fewest[what] = min(map(len, values))
             lone += [what] * (max(map(len, values)) == 1)
-    if files and all(len({entry.content for entry in own}) == 1 for own in files.values()):
+    if files and all(len({entry.content for entry, _ in own}) == 1 for own in files.values()):
         lone = lone or ["recording"]
     if lone:
         fix = "Record again on another day and in another place, and test on those."
@@ -41,9 +42,9 @@ def varied_surroundings(evidence: Evidence) -> Finding:
     return Finding("passed", f"Every recorded class comes from at least {spans}.", fewest)
 
 
-def _value(entry: Entry, what: str) -> str | None:
+def _value(entry: Entry, day: str, what: str) -> str | None:
     """From the CSV of labels; or for a day, from the file's own metadata or its path."""
     cells = [cell for name, cell in entry.columns.items() if cell and _COLUMNS[what].search(name)]
-    if what == "day" and (date := _DATE.search(" ".join(cells) or entry.name)):
+    if what == "day" and (date := _DATE.search(" ".join(cells) or f"{day} {entry.name}")):
         return "-".join(date.groups())
     return " ".join(cells).casefold() or None

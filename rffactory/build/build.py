@@ -19,6 +19,7 @@ from rffactory.core.errors import InputError
 from rffactory.core.fingerprint import fingerprint
 from rffactory.core.locks import taking_turns
 from rffactory.core.units import show
+from rffactory.dataset.arrivals import files_of, state_of
 from rffactory.dataset.catalog import Catalog
 from rffactory.dataset.dataset import Dataset
 from rffactory.dataset.layout import MANIFEST, SCRATCH, Layout, rendering_code
@@ -38,6 +39,8 @@ class Build:
         self.stages = {own.key: own for stage in stages_of(recipe).values() for own in (stage, stage.gate) if own}
         self.cache = self.root / "stages" / "cache"
         self._opened = open_sources(recipe)
+        self.captures = files_of(recipe, self._opened)
+        self._state = state_of(self.captures)
         self._manifests: dict[str, dict[str, Any]] = {}
         self._fingerprints: dict[str, str] = {}
 
@@ -154,6 +157,7 @@ class Build:
             one.identity: {
                 "path": str(one.file.recording.named.absolute()),
                 "stated": one.file.stated.model_dump(),
+                "day": one.file.recording.day,
                 "stamp": stamp(one.file.recording),
             }
             for group in self.located.values()
@@ -167,7 +171,8 @@ class Build:
     def publish(self) -> None:
         """Make all that is built, and has passed its checks, the current build."""
         layout, kept = self.layout(), self.recipe.keep_builds
-        publish(self.root, replace(layout, stages={k: at for k, at in layout.stages.items() if self.is_cleared(k)}))
+        cleared = {key: folder for key, folder in layout.stages.items() if self.is_cleared(key)}
+        publish(self.root, replace(layout, stages=cleared), captures=self._state)
         # A model is small beside the time that it took, and is found again when its settings come back.
         regenerates = bool(kept or self.recipe.schedule or self.recipe.watch or self.recipe.design.generation)
         clear_old(self.root, kept or KEPT_BUILDS, models_too=regenerates)

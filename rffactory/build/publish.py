@@ -25,7 +25,8 @@ def claim(root: Path) -> None:
     builds_in(root)  # which refuses those of a newer format
 
 
-def publish(root: Path, layout: Layout) -> None:
+def publish(root: Path, layout: Layout, *, captures: str) -> None:
+    """`captures` is the state of the recipe's files, by which a sensor knows that they have been built."""
     build = root / "builds" / layout.build_id
     build.mkdir(parents=True, exist_ok=True)
     for key, folder in layout.stages.items():
@@ -39,7 +40,8 @@ def publish(root: Path, layout: Layout) -> None:
         elif key == "report":
             link(build / key, folder)
     names = {key: folder.name for key, folder in layout.stages.items()}
-    write_document(build / RECORD, vars(layout) | {"stages": names, "published": datetime.now(UTC).isoformat()})
+    facts = {"stages": names, "captures": captures, "published": datetime.now(UTC).isoformat()}
+    write_document(build / RECORD, vars(layout) | facts)
     for name in PUBLIC:
         link(root / name, root / "current" / name)
     link(root / "current", build)

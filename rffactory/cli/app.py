@@ -39,6 +39,20 @@ Channel = Annotated[int | None, typer.Option(metavar="N", help="Which channel to
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
 
 
+@exit_on_bad_input
+def _load_plugins(names: list[str] | None) -> None:
+    for name in names or ():
+        from rffactory.core.plugins import load_plugin
+
+        load_plugin(name)
+
+
+Plugins = Annotated[
+    list[str] | None,
+    typer.Option("--plugin", metavar="MODULE", callback=_load_plugins, help="A file or module with parts of your own."),
+]
+
+
 def _settings(settings: list[str] | None, scale: float | None, only: list[str] | None) -> list[str]:
     """--scale and --only are the recipe's keys of those names."""
     keys = {"scale": scale, "only": f"[{', '.join(only)}]" if only else None}
@@ -80,6 +94,12 @@ def run(
     workers: Annotated[
         int | None, typer.Option(min=1, max=256, help="Worker processes. Default: one per core.")
     ] = None,
+    scheduler: Annotated[
+        str, typer.Option(metavar="URL", help="A Dask scheduler, as tcp://HOST:PORT. Also RFFACTORY_SCHEDULER.")
+    ] = "",
+    device: Annotated[
+        str, typer.Option(metavar="D", help="cpu, cuda or cuda:N. Default: RFFACTORY_DEVICE, or CUDA if there is one.")
+    ] = "",
     until: Annotated[str, typer.Option(metavar="STAGE", help="Stop after this stage, such as mixed.")] = "report",
     settings: Set = None,
     scale: Scale = None,
@@ -94,6 +114,8 @@ def run(
         _settings(settings, scale, only),
         data=data.expanduser(),
         workers=workers or 0,
+        scheduler=scheduler,
+        device=device,
         until=until,
         as_json=as_json,
     )
@@ -124,6 +146,7 @@ def predict(
     datatype: Datatype = None,
     variable: Variable = None,
     channel: Channel = None,
+    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Classify captures with a trained model."""
@@ -144,6 +167,7 @@ def inspect(
         Path | None, typer.Option(metavar="PNG", help="Where to draw it. Default: in the data folder, under inspect/.")
     ] = None,
     data: Data = Path("data"),
+    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Describe a capture, and draw its spectrogram with the bursts boxed."""
@@ -167,6 +191,7 @@ def init(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="YAML", help="Default: here, named for the folder.")
     ] = None,
+    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Write a recipe for a folder of captures."""
@@ -187,6 +212,7 @@ def export(
     ] = None,
     split: Annotated[str | None, typer.Option(metavar="NAME", help="train, val or test. Default: all.")] = None,
     array: Annotated[str | None, typer.Option(metavar="NAME", help="mixed (the default), raw, or a feature.")] = None,
+    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Write a dataset as HDF5 or SigMF, or a model as ONNX."""
@@ -195,10 +221,24 @@ def export(
     export_to(source, output, format=format, split=split, array=array, as_json=as_json)
 
 
+@app.command()
+@exit_on_bad_input
+def builds(
+    recipe: Annotated[str, typer.Argument(metavar="RECIPE", help="A recipe's name, or its <data>/<recipe> folder.")],
+    data: Data = Path("data"),
+    as_json: Json = False,
+) -> None:
+    """List a recipe's builds, with their ids and scores."""
+    from rffactory.cli.builds import show_builds
+
+    show_builds(recipe, data=data.expanduser(), as_json=as_json)
+
+
 @app.command("list")
 @exit_on_bad_input
 def list_parts(
     kind: Annotated[str | None, typer.Argument(metavar="[KIND]", help="Show one part's settings, such as fsk.")] = None,
+    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """List the bundled recipes and every part that a recipe can use."""

@@ -1,7 +1,6 @@
 """`rffactory list`."""
 
 import json
-from types import ModuleType
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -19,13 +18,16 @@ def describe_parts() -> dict[str, dict[str, dict[str, Any]]]:
     recipes = {
         file.stem: {"summary": read_draft(file).text["description"], "settings": {}} for file in recipe_files(BUNDLED)
     }
-    parts = {f"{one.noun}s": {kind: _describe(one[kind]) for kind in one.kinds()} for one in REGISTRIES}
+    parts = {
+        f"{one.noun}s": {kind: _describe(one[kind], is_model=one is MODELS) for kind in one.kinds()}
+        for one in REGISTRIES
+    }
     return {"recipes": recipes} | parts
 
 
-def _describe(module: ModuleType) -> dict[str, Any]:
+def _describe(module: Any, *, is_model: bool) -> dict[str, Any]:
     fields = module.Params.model_fields if hasattr(module, "Params") else {}
-    fields = fields | (Protocol.model_fields if module.__package__ == MODELS.package else {})
+    fields = fields | (Protocol.model_fields if is_model else {})
     settings = {
         name: {
             "default": "required"
@@ -33,11 +35,11 @@ def _describe(module: ModuleType) -> dict[str, Any]:
             else ""
             if field.default is None
             else json.dumps(to_jsonable_python(field.default)),
-            "description": field.description,
+            "description": field.description or "",
         }
         for name, field in fields.items()
     }
-    return {"summary": str(module.__doc__).splitlines()[0], "settings": settings}
+    return {"summary": (module.__doc__ or "").partition("\n")[0], "settings": settings}
 
 
 def show_parts(kind: str | None, *, as_json: bool) -> None:

@@ -17,7 +17,8 @@ from rffactory.pipelines.definitions import recipe_assets, resources
 from rffactory.recipe.load import load_recipe
 
 
-def run_recipe(name: str, settings: list[str], *, data: Path, workers: int, until: str, as_json: bool) -> None:
+def run_recipe(name: str, settings: list[str], *, data: Path, until: str, as_json: bool, **machines: Any) -> None:
+    """`machines` are the resources' settings."""
     recipe = load_recipe(name, settings)
     selected = leading_to(stages_of(recipe), until.removeprefix(f"{recipe.name}/"))
     watcher = _Watcher()
@@ -27,7 +28,7 @@ def run_recipe(name: str, settings: list[str], *, data: Path, workers: int, unti
         job = dg.Definitions(
             assets=recipe_assets(recipe),
             jobs=[dg.define_asset_job("build", [asset_key(recipe, key) for key in selected])],
-            resources=resources(data=str(data), workers=workers),
+            resources=resources(data=str(data), **machines),
         ).resolve_job_def("build")
         run_id = str(uuid.uuid4())
         instance.add_event_listener(run_id, watcher.hear)

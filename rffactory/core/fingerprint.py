@@ -10,6 +10,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+OF_PLUGIN = "plugin "
+"""Before the hash of a plugin's source, where that stands for a module."""
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(r"^from (rffactory[\w.]+) import", re.MULTILINE)
 
@@ -35,8 +37,19 @@ def code_fingerprint(*modules: str) -> str:
     return fingerprint(sorted(hashes.items()))
 
 
+def package_fingerprint() -> str:
+    """A hash of the library's code, less the layers that only the process that runs a build uses."""
+    files = (path.relative_to(_PACKAGE) for path in _PACKAGE.glob("*/**/*.py"))
+    names = sorted(
+        path.as_posix() for path in files if path.parts[0] not in ("assets", "resources", "pipelines", "cli")
+    )
+    return fingerprint([(name, (_PACKAGE / name).read_text("utf-8")) for name in names])
+
+
 @cache
 def _read(module: str) -> tuple[str, list[str]]:
+    if module.startswith(OF_PLUGIN):
+        return "", []
     path = _PACKAGE.joinpath(*module.split(".")[1:])
     templates = sorted(path.parent.glob("*.jinja")) if path.with_suffix(".jinja").exists() else []
     texts = [file.read_text("utf-8") for file in (path.with_suffix(".py"), *templates) if file.exists()]

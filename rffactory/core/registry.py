@@ -1,39 +1,87 @@
-"""Parts by kind. A kind is a file in its package, imported when first asked for."""
+"""Parts by kind. Ours is a file in its package, imported when first asked for; a user's is a class with the same names."""
 
 import pkgutil
-from dataclasses import dataclass
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
-from types import ModuleType
+from pathlib import Path
+from typing import Any, TypeVar
 
-from rffactory.core.errors import Key, SettingError, no_such
+from rffactory.core.errors import InputError, Key, SettingError, no_such
+from rffactory.core.fingerprint import OF_PLUGIN
+from rffactory.core.plugins import load_installed, source_hash
 from rffactory.core.settings import fold
 
+Part = TypeVar("Part", bound=type)
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Registry:
     noun: str
     package: str
+    needs: tuple[str, ...]
+    """What a part defines."""
+    base: str | None = None
+    """The class in the package's `base` that a part's `Params` derive from."""
+    added: dict[str, tuple[Any, str]] = field(default_factory=dict)
+    """Plugins' parts, each with the hash of its source."""
 
     def kinds(self) -> tuple[str, ...]:
-        return _kinds(self.package)
+        load_installed()
+        return (*self.added, *_kinds(self.package))
 
     def find(self, name: object, key: Key = ()) -> str:
         """The kind that `name` means."""
         if fold(name) not in self.kinds():
-            raise SettingError(key, no_such(self.noun, name, self.kinds()))
+            hint = "" if len(key) > 1 else " If it is a plugin's, name the plugin with --plugin or rf.load_plugin."
+            raise SettingError(key, no_such(self.noun, name, self.kinds()) + hint)
         return fold(name)
 
     def module_name(self, kind: str) -> str:
-        return f"{self.package}.{self.find(kind)}"
+        """What stands for its code in a fingerprint."""
+        kind = self.find(kind)
+        return OF_PLUGIN + self.added[kind][1] if kind in self.added else f"{self.package}.{kind}"
 
-    def __getitem__(self, kind: str) -> ModuleType:
-        return _module(self, kind)
+    def __getitem__(self, kind: str) -> Any:
+        kind = kind if kind in _kinds(self.package) else self.find(kind)
+        return self.added[kind][0] if kind in self.added else _module(self.package, kind)
+
+    def add(self, kind: str, part: Any) -> None:
+        title = f"the {self.noun} {part.__name__}"
+        if kind in _kinds(self.package):
+            raise InputError(f"{title} would replace our own {kind!r}. Give it another name.")
+        if kind in self.added and (other := self.added[kind][0].__module__) != part.__module__:
+            raise InputError(f"{title} has the name of one in {other.removeprefix('rffactory_plugin_')}. Rename one.")
+        if self.base:
+            base = getattr(import_module(f"{self.package}.base"), self.base)
+            part.Params = getattr(part, "Params", base)
+            if not issubclass(part.Params, base):
+                raise InputError(f"{title} has Params that do not derive from rf.{self.base}.")
+        if missing := [name for name in self.needs if not hasattr(part, name)]:
+            raise InputError(f"{title} does not define {' or '.join(missing)}. Add that.")
+        file = Path(getattr(sys.modules.get(part.__module__), "__file__", None) or "")
+        self.added[kind] = part, source_hash(file) if file.is_file() else ""
+
+
+def register(noun: str, kind: str | None = None) -> Callable[[Part], Part]:
+    """Make a class a `signal`, `impairment`, `reader`, `feature` or `model`. Its kind is its name in snake case."""
+    registries = {registry.noun: registry for registry in REGISTRIES}
+    if noun not in registries:
+        raise InputError(f'{no_such("part", noun, registries)} Write @rf.register("signal"), say.')
+
+    def add(part: Part) -> Part:
+        registries[noun].add(fold(kind or re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", part.__name__)), part)
+        return part
+
+    return add
 
 
 @cache
-def _module(registry: Registry, kind: str) -> ModuleType:
-    return import_module(registry.module_name(kind))
+def _module(package: str, kind: str) -> Any:
+    return import_module(f"{package}.{kind}")
 
 
 @cache
@@ -42,9 +90,9 @@ def _kinds(package: str) -> tuple[str, ...]:
     return tuple(found.name for found in modules if found.name != "base" and not found.ispkg)
 
 
-SIGNALS = Registry("signal", "rffactory.signals")
-IMPAIRMENTS = Registry("impairment", "rffactory.channel")
-READERS = Registry("reader", "rffactory.recordings.readers")
-FEATURES = Registry("feature", "rffactory.features")
-MODELS = Registry("model", "rffactory.models")
+SIGNALS = Registry("signal", "rffactory.signals", ("generate",), "SignalParams")
+IMPAIRMENTS = Registry("impairment", "rffactory.channel", ("apply",), "ImpairmentParams")
+READERS = Registry("reader", "rffactory.recordings.readers", ("SUFFIXES", "read"))
+FEATURES = Registry("feature", "rffactory.features", ("axes", "compute"), "FeatureParams")
+MODELS = Registry("model", "rffactory.models", ("build",), "NetworkParams")
 REGISTRIES = (SIGNALS, IMPAIRMENTS, READERS, FEATURES, MODELS)

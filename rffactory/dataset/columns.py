@@ -37,6 +37,8 @@ def _columns(example: Example, design: Design, catalog: Catalog) -> dict[str, An
     group = f"{example.label}/{example.index}"
     if files and not example.imported:
         group = design.grouping.group_of(files[0].columns) or files[0].name
+    elif example.imported:  # an export says which of its rows belong together
+        group = example.components[0].parameters.get("group") or group
     columns = {
         "label": example.label,
         "split": example.split,

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable
 from dataclasses import fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,10 +14,11 @@ import pyarrow as pa
 
 from rffactory.core.clip import Box
 from rffactory.core.documents import read_document
-from rffactory.core.errors import InputError, no_such
+from rffactory.core.errors import InputError, SettingError, no_such
 from rffactory.core.fingerprint import code_fingerprint
 from rffactory.core.registry import FEATURES
 from rffactory.core.settings import validate
+from rffactory.core.tasks import Packed, packed, run_packed
 from rffactory.dataset.catalog import Catalog
 from rffactory.dataset.example import Example
 from rffactory.dataset.layout import RECORD, Layout, builds_in, rendering_code
@@ -49,8 +50,8 @@ class Dataset:
         self._transforms: dict[str, Feature] = {}
         self._kept: dict[str, bool] = {}
 
-    def __reduce__(self) -> tuple[type, tuple[Layout, Conditions | None]]:
-        return Dataset, (self.layout, self._view)
+    def __reduce__(self) -> tuple[Callable[[Packed], "Dataset"], tuple[Packed]]:
+        return run_packed, (packed(partial(Dataset, self.layout), self._view),)
 
     def __len__(self) -> int:
         return len(self._mapped)
@@ -60,7 +61,14 @@ class Dataset:
 
     @cached_property
     def design(self) -> Design:
-        return parse_design(self.layout.recipe)
+        try:
+            return parse_design(self.layout.recipe)
+        except SettingError as error:
+            plugins = self.layout.recipe.get("plugins")
+            hint = (
+                f" To render these samples, call rf.load_plugin on the recipe's plugins: {plugins}." if plugins else ""
+            )
+            raise InputError(f"{self.layout.recipe['name']}: {error}{hint}") from None
 
     @property
     def build(self) -> str:

@@ -47,7 +47,7 @@ def open_for(design: Design, path: Path, stated: Stated) -> Recording:
     return cropped(open_stated(path, stated), design.crop, design.window.sample_rate)
 
 
-def open_sources(recipe: Recipe) -> dict[str, list[Opened]]:
+def open_sources(recipe: Recipe, *, thorough: bool = True) -> dict[str, list[Opened]]:
     """Each recorded source's files, opened but not read. The faults of all of them are reported together."""
     opener, problems = _Opener(recipe), []
     opened: dict[str, list[Opened]] = {}
@@ -56,7 +56,7 @@ def open_sources(recipe: Recipe) -> dict[str, list[Opened]]:
             opened[source.key] = opener.files_of(source)
         except InputError as error:
             problems.append(f"{recipe.file}: {'noise' if label is None else f'classes.{label}'}: recordings: {error}")
-    if problems or opener.faults:
+    if thorough and (problems or opener.faults):
         # The build will not start, so look now for the faults that it would have found next.
         opener.faults += faults_within(filter(None, opener.recordings.values()))
     raise_together(problems + alike_together(opener.faults))

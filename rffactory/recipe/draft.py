@@ -15,7 +15,7 @@ BUNDLED = Path(__file__).parents[1] / "pipelines" / "recipes"
 SUFFIXES = (".yaml", ".yml")
 _NAMED = ("classes", "features", "models", "views", "sweeps")
 _SELECTORS = ("kind", "simulate", "recordings", "components", "background")
-_PATHS = ("recordings", "labels")
+_PATHS = ("recordings", "labels", "plugins")
 
 
 @dataclass

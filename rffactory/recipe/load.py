@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from rffactory.core.errors import SettingError, no_such
-from rffactory.core.settings import refuse_unknown, validate
+from rffactory.core.plugins import load_plugin
+from rffactory.core.settings import blaming, refuse_unknown, validate
 from rffactory.recipe.audit import parse_audit
 from rffactory.recipe.classes import Sizes
 from rffactory.recipe.design import DESIGN_KEYS, check_name, parse_design
@@ -21,7 +22,7 @@ from rffactory.recipe.sweeps import parse_sweeps
 
 KEYS = (*DESIGN_KEYS, "labels", "name", "description", "extends", "keep", "raw", "mixed", "schedule")
 KEYS += ("features", "models", "sweeps", "embeddings", "only", "paper", "audit", "accept", "least_score")
-KEYS += ("watch", "keep_builds", "reseed")
+KEYS += ("watch", "keep_builds", "reseed", "plugins")
 
 
 def load_recipe(name: str | Path, settings: Iterable[str] = ()) -> Recipe:
@@ -38,6 +39,9 @@ def load_recipe(name: str | Path, settings: Iterable[str] = ()) -> Recipe:
 
 def _parse(draft: Draft) -> Recipe:
     refuse_unknown(draft.text, KEYS, ())
+    for plugin, key in as_list(draft.text.get("plugins"), ("plugins",)):
+        with blaming(key):
+            load_plugin(str(plugin), draft.folder)
     text = with_generation(with_classes(draft.text, draft.folder))
     if "extends" in text:
         raise SettingError(("extends",), "can be given only in the recipe's file.")

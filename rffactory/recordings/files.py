@@ -11,6 +11,7 @@ from rffactory.core.errors import InputError, no_such
 from rffactory.core.registry import READERS
 from rffactory.core.settings import validate
 from rffactory.recordings.digital_rf import PROPERTIES, read_channel
+from rffactory.recordings.plugged import read_plugged
 from rffactory.recordings.readers.sigmf import META, samples_file
 from rffactory.recordings.readers.text import SUFFIXES as TEXT_SUFFIXES
 from rffactory.recordings.readers.text import is_capture
@@ -22,6 +23,7 @@ _NOTES |= {".docx", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".py", ".ipynb", ".
 _NOTES |= {".xls", ".ods", ".odt", ".doc", ".rtf", ".pptx", ".htm", ".bmp", ".heic", ".webp", ".mp4", ".mov", ".gpx"}
 _NOTES |= {".m", ".bat", ".cfg", ".conf", ".url", ".lnk", ".pyc", ".sha1", ".sha512", ".sigmf-collection"}
 _NOTE_NAMES = {"readme", "license", "licence", "copying", "notes", "makefile", "sha256sums", "md5sums", "icon\r"}
+_UNFINISHED = {".part", ".partial", ".filepart", ".crdownload", ".download", ".tmp"}
 _CLUTTER = {"__MACOSX", "__pycache__", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found"}
 _DIGITAL_METADATA = re.compile(r"dmd_properties\.h5|(metadata|tmp\.\w+)@[\d.]+\.h5")
 # Read as bare samples, these would give plausible nonsense.
@@ -62,8 +64,8 @@ def _read_file(path: Path, stated: Stated) -> Recording:
     suffix = path.suffix.lower()
     if suffix in _PACKED:
         raise InputError(f"{path}: {suffix} files cannot be read in place. Unpack it, and give what it holds.")
-    reader = next((READERS[kind] for kind in READERS.kinds() if suffix in READERS[kind].SUFFIXES), None)
-    if reader is None and suffix in _UNKNOWN | _NOTES:
+    kind = next((kind for kind in READERS.kinds() if suffix in READERS[kind].SUFFIXES), "")
+    if not kind and suffix in _UNKNOWN | _NOTES:
         raise InputError(f"{path}: {suffix} files cannot be read. Save the capture as SigMF or as raw interleaved IQ.")
     with path.open("rb") as file:
         start = file.read(64)
@@ -71,7 +73,7 @@ def _read_file(path: Path, stated: Stated) -> Recording:
         raise empty(path)
     if start.startswith(b"version https://git-lfs"):
         raise InputError(f"{path}: this is a Git LFS pointer, not the capture. Fetch it with `git lfs pull`.")
-    return (reader or READERS["raw"]).read(path, stated)
+    return read_plugged(kind, path, stated) if kind in READERS.added else READERS[kind or "raw"].read(path, stated)
 
 
 def find_captures(pattern: str, folder: Path) -> list[Path]:
@@ -105,6 +107,8 @@ def find_captures(pattern: str, folder: Path) -> list[Path]:
 def _may_be_capture(path: Path) -> bool:
     name, suffix = path.name.lower(), path.suffix.lower()
     if suffix in _NOTES or name in _NOTE_NAMES or name.startswith(("readme.", "~$")) or name.endswith("~"):
+        return False
+    if suffix in _UNFINISHED:
         return False
     if suffix in TEXT_SUFFIXES:
         return is_capture(path)

@@ -103,6 +103,8 @@ class Recording:
     stored: Stored
     annotations: tuple[Annotation, ...] = ()
     rows: RowSet | None = None
+    day: str = ""
+    """When it was made, as YYYY-MM-DD, if its metadata says."""
 
     @property
     def path(self) -> Path:

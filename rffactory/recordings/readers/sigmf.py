@@ -47,6 +47,7 @@ class _Global(BaseModel):
 
 class _Capture(BaseModel):
     start: int = Field(0, alias="core:sample_start", ge=0)
+    time: Any = Field("", alias="core:datetime")
     header_bytes: int = Field(0, alias="core:header_bytes", ge=0)
     frequency: float | None = Field(None, alias="core:frequency", allow_inf_nan=False)
 
@@ -97,7 +98,8 @@ def read(path: Path, stated: Stated) -> Recording:
     rate, centre = tuning(meta_path, stated, overall.sample_rate, meta.captures[0].frequency)
     annotations = tuple(_annotations(data_path, meta, total, rate, centre))
     rows = None if overall.card is None else _rows(meta_path, meta, total)
-    return Recording(path, (data_path,), datatype, rate, centre, stored.layout, stored, annotations, rows)
+    day = str(meta.captures[0].time or "")[:10]
+    return Recording(path, (data_path,), datatype, rate, centre, stored.layout, stored, annotations, rows, day)
 
 
 def _rows(path: Path, meta: _Metadata, total: int) -> RowSet:
