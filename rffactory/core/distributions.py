@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -16,7 +18,28 @@ from rffactory.core.settings import Settings, as_mapping, blaming, refuse_unknow
 LISTS = ("choice", "grid")
 TOGETHER = "one_of"
 MAX_STEPS = 10_000
+MAX_CHECKS = 250_000
 NORMAL_SIGMAS = 3
+_checks_left = ContextVar("checks_left", default=math.inf)
+
+
+@contextmanager
+def limiting_checks() -> Iterator[None]:
+    """A few words can stand for a vast number of steps or corners. Within this, they are limited in all."""
+    token = _checks_left.set(MAX_CHECKS)
+    try:
+        yield
+    finally:
+        _checks_left.reset(token)
+
+
+def count_checks(count: int) -> None:
+    if count > _checks_left.get():
+        raise ValueError(
+            f"this makes over {MAX_CHECKS:,} steps of ranges and combinations of extremes to check, the limit. "
+            "Vary fewer settings at once, or use {uniform: [low, high]} for a long range"
+        )
+    _checks_left.set(_checks_left.get() - count)
 
 
 @dataclass(frozen=True)
@@ -91,6 +114,7 @@ def _steps(given: dict[str, Any], parse: Callable[[Any], Any]) -> tuple[Any, ...
     if (last - first) / step > MAX_STEPS:
         raise ValueError(f"this range has over {MAX_STEPS:,} steps. Use {{uniform: [low, high]}}")
     count = math.floor((last - first) / step + 1e-9) + 1
+    count_checks(count)
     return tuple(parse(float(f"{round(first + index * step, 15):.12g}")) for index in range(count))
 
 
@@ -104,6 +128,8 @@ def _bounds(shape: str, values: tuple[Any, ...], parse: Callable[[Any], Any]) ->
         raise ValueError(f"the bounds are the wrong way round: {low:g} is above {high:g}. Swap them")
     if shape == "loguniform" and low <= 0:
         raise ValueError("loguniform needs bounds above 0")
+    for eighths in range(1, 8):  # fails for a setting that has only some values
+        parse(low + type(low)((high - low) / 8 * eighths))
     return low, high
 
 
@@ -120,21 +146,24 @@ class Varying:
 
     def values_of(self, name: str, default: Any) -> tuple[Any, ...]:
         """A parameter's options or bounds."""
-        if name in self.parameters:
-            return self.parameters[name].values
-        return tuple(value for entry in self._entries for value in entry.get(name, fixed(default)).values)
+        given = (value for entry in self._entries for value in entry.get(name, fixed(None)).values)
+        return tuple(default if value is None else value for value in given)
+
+    @property
+    def n_corners(self) -> int:
+        return sum(math.prod(len(one.extremes()) for one in entry.values()) for entry in self._entries)
 
     def corners(self) -> Iterator[dict[str, Any]]:
         """Every combination of the parameters' extremes."""
         for entry in self._entries:
-            own = entry | {name: one for name, one in self.parameters.items() if name != TOGETHER}
-            for values in product(*(distribution.extremes() for distribution in own.values())):
-                yield dict(zip(own, values, strict=True))
+            for values in product(*(distribution.extremes() for distribution in entry.values())):
+                yield dict(zip(entry, values, strict=True))
 
     @property
-    def _entries(self) -> tuple[dict[str, Distribution], ...]:
-        """Those of `one_of`. The chosen one fills in whatever has no value of its own."""
-        return self.parameters.get(TOGETHER, fixed({})).values
+    def _entries(self) -> list[dict[str, Distribution]]:
+        """The parameters with each entry of `one_of`, which fills in whatever has no value of its own."""
+        own = dict(self.parameters)
+        return [entry | own for entry in own.pop(TOGETHER, fixed({})).values]
 
 
 def parameter_types(model: type[Settings]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-_QUANTITY = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+))(?:e([+-]?\d+))?\s*(\D*)", re.IGNORECASE)
+_QUANTITY = re.compile(r"([+-]?(?:\d++\.?\d*+|\.\d++))(?:e([+-]?\d{1,9}))?\s*+(\D*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Unit:
     exponents: dict[str, int]
 
     def parse(self, value: object) -> float:
-        if isinstance(value, numbers.Real) and not isinstance(value, bool):
+        if isinstance(value, numbers.Real) and not isinstance(value, int):  # an int may overflow, or be a bool
             return float(value)
         text = str(value).strip().replace("\N{MINUS SIGN}", "-")
         if isinstance(value, str) and "," in text:
@@ -42,8 +42,10 @@ HERTZ = Unit(
 SECONDS = Unit("20 ms", {"": 0, "s": 0, "sec": 0, "ms": -3, "us": -6, "\N{GREEK SMALL LETTER MU}s": -6, "ns": -9})
 DECIBELS = Unit("10 dB", {"": 0, "db": 0})
 
-Hertz = Annotated[float, BeforeValidator(HERTZ.parse)]
-Rate = Annotated[float, Field(gt=0, le=1e12), BeforeValidator(HERTZ.parse)]
+MIN_RATE, MAX_HERTZ = 1e-3, 1e12
+
+Hertz = Annotated[float, Field(ge=-MAX_HERTZ, le=MAX_HERTZ), BeforeValidator(HERTZ.parse)]
+Rate = Annotated[float, Field(ge=MIN_RATE, le=MAX_HERTZ), BeforeValidator(HERTZ.parse)]
 Seconds = Annotated[float, Field(ge=0, le=1e6), BeforeValidator(SECONDS.parse)]
 Duration = Annotated[float, Field(gt=0, le=1e6), BeforeValidator(SECONDS.parse)]
 Decibels = Annotated[float, Field(ge=-200, le=200), BeforeValidator(DECIBELS.parse)]

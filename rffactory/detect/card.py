@@ -1,6 +1,8 @@
 """All that a model folder says of its model, beside the weights."""
 
-from typing import Any
+from typing import Any, Self
+
+from pydantic import model_validator
 
 from rffactory.core.settings import Settings
 from rffactory.core.window import Window
@@ -26,6 +28,15 @@ class Card(Settings):
     """The kinds of burst in its background, which are never detections."""
     flatten_floor: bool
     """Whether the classes are free of any receiver, so that a capture's spurs and coloured noise may be removed."""
+
+    @model_validator(mode="after")
+    def _outputs_are_named(self) -> Self:
+        names = set(self.classes)
+        if len(names) < len(self.classes) or not names >= set(self.background):
+            raise ValueError("`classes` must name each class once, those of `background` too. Restore the file")
+        if self.task.outputs - len(names) not in (0, 1):
+            raise ValueError(f"it has {len(names)} classes for {self.task.outputs} outputs. Restore the file")
+        return self
 
     @property
     def empty_outputs(self) -> list[int]:

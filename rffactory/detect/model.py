@@ -1,6 +1,7 @@
 """A model folder: saved, loaded and run."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -11,16 +12,22 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from rffactory.core.documents import read_document, write_document
+from rffactory.core.documents import file_hash, read_document, write_document
 from rffactory.core.errors import InputError, SettingError
+from rffactory.core.paths import user_path
 from rffactory.core.registry import FEATURES, MODELS
-from rffactory.core.settings import validate
+from rffactory.core.settings import blaming, validate
 from rffactory.detect.capture import as_capture
 from rffactory.detect.card import Card
 from rffactory.detect.pooling import predict_capture
 from rffactory.detect.result import Prediction
 from rffactory.features.base import Feature
+from rffactory.models.base import PretrainingParams
+from rffactory.models.blocks.memory import Fitted
 from rffactory.recordings.recording import Recording
+
+CARD, WEIGHTS = "model.json", "weights.safetensors"
+MAX_CARD_BYTES = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -43,10 +50,7 @@ class Model:
 
     @cached_property
     def feature(self) -> Feature:
-        card = self.card
-        return Feature(
-            card.feature_kind, validate(FEATURES[card.feature_kind].Params, card.feature_settings), card.window
-        )
+        return _feature_of(self.card)
 
     def logits(self, features: torch.Tensor) -> np.ndarray:
         """(batch, *feature shape) to (batch, outputs)."""
@@ -64,25 +68,55 @@ class Model:
 
     def save(self, folder: Path) -> None:
         weights = {name: value.cpu().contiguous() for name, value in self.network.state_dict().items()}
-        save_file(weights, folder / "weights.safetensors")
-        write_document(folder / "model.json", self.card.model_dump())
+        save_file(weights, folder / WEIGHTS)
+        write_document(folder / CARD, self.card.model_dump() | {"weights_hash": file_hash(folder / WEIGHTS)})
+
+
+def _feature_of(card: Card) -> Feature:
+    kind = FEATURES.find(card.feature_kind, ("feature_kind",))
+    params = validate(FEATURES[kind].Params, card.feature_settings, ("feature_settings",))
+    with blaming(("feature_settings",)):
+        return Feature(kind, params.resolved(card.window), card.window)
 
 
 def load_model(folder: str | os.PathLike[str]) -> Model:
     """Load a model folder. It holds JSON and safetensors only, so loading runs no code from it."""
-    path = Path(folder).expanduser()
-    if not (path / "model.json").is_file():
+    path = user_path(folder)
+    if not (path / CARD).is_file():
         near = sorted(str(card.parent) for pattern in ("*", "models/*") for card in path.glob(f"{pattern}/model.json"))
         hint = f"Did you mean {' or '.join(near[:3])}?" if near else "Give a folder like data/<recipe>/models/<name>."
         raise InputError(f"{path}: not a model folder: it has no model.json. {hint}")
+    if (path / CARD).stat().st_size > MAX_CARD_BYTES:
+        raise InputError(f"{path / CARD}: over {MAX_CARD_BYTES:,} bytes, so it is no model's. Copy the folder again.")
     try:
-        model = Model.untrained(validate(Card, read_document(path / "model.json")))
+        document = read_document(path / CARD)
+        card = validate(Card, document, beside=["weights_hash"])
+        n_weights = _checked_weight_count(card)
     except SettingError as error:
-        raise InputError(f"{path / 'model.json'}: {error}") from None
-    try:
-        model.network.load_state_dict(load_file(path / "weights.safetensors"))
-    except (OSError, SafetensorError, RuntimeError):
-        raise InputError(
-            f"{path}: weights.safetensors is missing, damaged or another model's. Copy the whole folder again."
-        ) from None
-    return model
+        raise InputError(f"{path / CARD}: {error}") from None
+    with suppress(OSError, SafetensorError, RuntimeError, IndexError):
+        intact = document.get("weights_hash") in (None, file_hash(path / WEIGHTS))
+        if intact and n_weights < (path / WEIGHTS).stat().st_size:  # no vast network is built for a small file
+            model = Model.untrained(card)
+            model.network.load_state_dict(load_file(path / WEIGHTS))
+            # A classical model takes any shapes from the file, so only running it shows whether they fit.
+            if not isinstance(model.network, Fitted) or _answers(model):
+                return model
+    raise InputError(f"{path}: {WEIGHTS} is missing, damaged or another model's. Copy the whole folder again.")
+
+
+def _checked_weight_count(card: Card) -> float:
+    """Roughly how many weights the card asks for, once its settings have passed the checks that a recipe's do."""
+    axes = {name: len(axis) for name, axis in _feature_of(card).axes.items()}
+    if list(axes.items()) != list(card.task.axes.items()):
+        raise SettingError(("task", "axes"), f"must be those of its feature, {axes}. Restore the file.")
+    params = validate(MODELS[MODELS.find(card.kind, ("kind",))].Params, card.settings, ("settings",))
+    with blaming(("settings",)):
+        params.check(axes)
+    if isinstance(params, PretrainingParams) == bool(card.classes):
+        raise SettingError(("classes",), f"do not suit a {card.kind}. Restore the file.")
+    return params.size(axes).weights
+
+
+def _answers(model: Model) -> bool:
+    return model.logits(torch.zeros(1, *model.feature.shape)).shape == (1, model.card.task.outputs)

@@ -11,6 +11,8 @@ from rffactory.core.settings import Settings
 from rffactory.core.window import MAX_LENGTH, Window
 from rffactory.dsp.arrays import Array
 
+MAX_VALUES = 2**26
+
 
 class FeatureParams(Settings):
     def resolved(self, window: Window) -> Self:

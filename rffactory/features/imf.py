@@ -1,6 +1,6 @@
 """The first intrinsic mode functions of I and then of Q, from the samples at unit power."""
 
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 import torch
@@ -11,9 +11,20 @@ from rffactory.dsp.emd import Decomposition, decompose
 from rffactory.dsp.mix import unit_power
 from rffactory.features.base import ExcerptParams
 
+MAX_SIFTED = 2**24
+
 
 class Params(ExcerptParams, Decomposition):
     parts: Literal["iq", "i"] = Field("iq", description="Decompose both I and Q, each apart, or I alone.")
+
+    def resolved(self, window: Window) -> Self:
+        params = super().resolved(window)
+        if (sifted := params.samples * self.max_imfs * (1 if self.method == "emd" else self.trials)) > MAX_SIFTED:
+            raise ValueError(
+                f"`samples` times `max_imfs` times any `trials` is {sifted:,}, over the limit of {MAX_SIFTED:,}. "
+                "Lower one"
+            )
+        return params
 
     def names(self, window: Window) -> str:
         return "i" if window.real else self.parts

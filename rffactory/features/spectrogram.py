@@ -7,17 +7,18 @@ import numpy as np
 import torch
 from pydantic import Field
 
-from rffactory.core.window import Window
+from rffactory.core.window import MAX_LENGTH, Window
 from rffactory.dsp.arrays import power
-from rffactory.features.base import FeatureParams
+from rffactory.features.base import MAX_VALUES, FeatureParams
 
 MAX_DEFAULT_FFT = 256
 MAX_DEFAULT_COLUMNS = 256
+MAX_OVERLAP = 256
 
 
 class Params(FeatureParams):
     n_fft: int = Field(0, ge=0, description="Samples in a Hann frame. 0: near the square root of `length`, up to 256.")
-    hop: int = Field(0, ge=0, description="Samples from one frame to the next. 0: half a frame.")
+    hop: int = Field(0, ge=0, le=MAX_LENGTH, description="Samples from one frame to the next. 0: half a frame.")
     average: int = Field(0, ge=0, description="Frames averaged into a column. 0: the fewest that leave 256 columns.")
 
     def resolved(self, window: Window) -> Self:
@@ -26,6 +27,8 @@ class Params(FeatureParams):
             raise ValueError(f"n_fft is {n_fft}, but must be from 4 to the recipe's length, {window.length}")
         hop = self.hop or n_fft // 2
         frames = _frames(window.length, n_fft, hop)
+        if frames * n_fft > (most := min(MAX_OVERLAP * window.length, MAX_VALUES)):
+            raise ValueError(f"its frames hold {frames * n_fft:,} samples, over the limit of {most:,}. Raise `hop`")
         if self.average > frames:
             raise ValueError(f"average is {self.average}, but an example has only {frames} frames")
         average = self.average or math.ceil(frames / MAX_DEFAULT_COLUMNS)

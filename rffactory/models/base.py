@@ -12,6 +12,7 @@ import torch
 from pydantic import BeforeValidator, Field
 
 from rffactory.core.settings import Settings
+from rffactory.models.blocks.size import Sized
 
 Augmentations = Annotated[
     tuple[Literal["crop", "rand_augment", "rand_augment_upright"], ...],
@@ -20,7 +21,7 @@ Augmentations = Annotated[
 Share = Annotated[float, Field(ge=0, lt=1)]
 
 
-class ModelParams(Settings):
+class ModelParams(Sized):
     encoder: ClassVar[type[Settings] | None] = None
     """The settings of the network's `encoder`. Models that share this class can start from each other."""
 
@@ -33,6 +34,7 @@ class ModelParams(Settings):
         """Raise `ValueError` if these settings don't suit a feature with dimensions of these sizes."""
         if (self.takes_image or vars(self).get("augment")) and "frequency" not in axes:
             raise ValueError("this model takes a picture. Give it a feature such as spectrogram or stft_image")
+        self.check_size(axes)
 
     def row_bytes(self, task: "Task") -> int:
         """What a classical model stores for each training row, at most."""
@@ -46,7 +48,7 @@ class NetworkParams(ModelParams):
     batch_size: int = Field(32, ge=2, le=65_536, description="Examples in a step, with every class equally likely.")
     learning_rate: float = Field(1e-3, gt=0, le=10, description="AdamW's peak rate.")
     warm_up: Share = Field(0.1, description="The share of training in which the rate rises from 0.")
-    final_rate: float = Field(0.0, ge=0, description="Where the rate's cosine decay ends.")
+    final_rate: float = Field(0.0, ge=0, le=10, description="Where the rate's cosine decay ends.")
     betas: tuple[Share, Share] = Field((0.9, 0.999), description="AdamW's two averaging factors.")
     weight_decay: float = Field(0.05, ge=0, le=10, description="AdamW's decay, on weights but not biases or norms.")
     augment: Augmentations = Field(

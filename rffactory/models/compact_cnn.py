@@ -5,12 +5,20 @@ from pydantic import Field
 from torch import nn
 
 from rffactory.models.base import NetworkParams, Task
+from rffactory.models.blocks.size import Size, stage
 
 
 class Params(NetworkParams):
     width: int = Field(16, ge=2, le=256, description="Channels in the first layer; the last has four times as many.")
     learning_rate: float = Field(3e-3, gt=0, le=10, description="AdamW's peak rate.")
     fresh_noise: bool = Field(True, description=NetworkParams.model_fields["fresh_noise"].description)
+
+    def stages(self, axes: dict[str, int]) -> list[Size]:
+        cells, width = axes.get("frequency", 1) * axes.get("time", 1), self.width
+        return [
+            stage(15 * width, places=cells / 4, width=width),
+            stage(370 * width**2, places=cells / 128, width=4 * width),
+        ]
 
     def check(self, axes: dict[str, int]) -> None:
         super().check(axes)

@@ -11,6 +11,7 @@ from rffactory.models.base import PretrainingParams, Task
 from rffactory.models.blocks.convnext import Block, ConvNextShape, Depth, Encoder, Width
 from rffactory.models.blocks.images import start_small
 from rffactory.models.blocks.masking import MaskedAutoencoder
+from rffactory.models.blocks.size import Size, patches, stage
 
 
 class Params(ConvNextShape, PretrainingParams):
@@ -18,6 +19,11 @@ class Params(ConvNextShape, PretrainingParams):
 
     decoder_width: Width = Field(128, description="Channels in the decoder.")
     decoder_depth: Depth = Field(1, description="Blocks in the decoder.")
+
+    def stages(self, axes: dict[str, int]) -> list[Size]:
+        width = self.decoder_width
+        weights = width * (self.widths[-1] + 8 * width * self.decoder_depth + 3 * self.patch**2)
+        return [*super().stages(axes), stage(weights, places=patches(axes, self.patch), width=4 * width)]
 
 
 class Network(MaskedAutoencoder):

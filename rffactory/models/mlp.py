@@ -6,12 +6,17 @@ from pydantic import Field
 from torch import nn
 
 from rffactory.models.base import NetworkParams, Task
+from rffactory.models.blocks.size import Size, stage
 
 
 class Params(NetworkParams):
     width: int = Field(64, ge=2, le=4096, description="Units in each hidden layer.")
     depth: int = Field(2, ge=0, le=16, description="Hidden layers.")
     learning_rate: float = Field(1e-2, gt=0, le=10, description="AdamW's peak rate.")
+
+    def stages(self, axes: dict[str, int]) -> list[Size]:
+        weights = self.width * (math.prod(axes.values()) + (self.depth - 1) * self.width)
+        return [stage(weights, places=1, width=self.width)] if self.depth else []
 
 
 def build(params: Params, task: Task) -> nn.Module:

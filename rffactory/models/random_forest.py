@@ -13,7 +13,7 @@ MAX_DEPTH = 256
 class Params(ModelParams):
     trees: int = Field(100, ge=1, le=10_000, description="Each grown on a bootstrap sample.")
     depth: int = Field(MAX_DEPTH, ge=1, le=MAX_DEPTH, description="The most questions from a root to a leaf.")
-    leaf: int = Field(1, ge=1, description="The fewest training rows in a leaf.")
+    leaf: int = Field(1, ge=1, le=10_000_000, description="The fewest training rows in a leaf.")
 
     def row_bytes(self, task: Task) -> int:
         return self.trees * (32 + 4 * task.outputs) // (6 * self.leaf)  # noisy data grows a node for six rows or so

@@ -8,6 +8,7 @@ from torch import nn
 
 from rffactory.models.base import NetworkParams, Task
 from rffactory.models.blocks.images import ImageInput, start_for_relu
+from rffactory.models.blocks.size import Size, patches, stage
 
 BLOCKS = {10: (1, 1, 1, 1), 18: (2, 2, 2, 2), 34: (3, 4, 6, 3), 50: (3, 4, 6, 3), 101: (3, 4, 23, 3)}
 
@@ -17,6 +18,13 @@ class Params(NetworkParams):
 
     layers: Literal[10, 18, 34, 50, 101] = Field(50, description="Which ResNet.")
     width: int = Field(64, ge=2, le=512, description="Channels in the first stage; each later one has twice as many.")
+
+    def stages(self, axes: dict[str, int]) -> list[Size]:
+        stem = stage(147 * self.width, places=patches(axes, 2), width=self.width)
+        return [stem] + [
+            stage(17 * count * (width := self.width << level) ** 2, places=patches(axes, 4 << level), width=4 * width)
+            for level, count in enumerate(BLOCKS[self.layers])
+        ]
 
 
 def _convolve(n_in: int, n_out: int, kernel: int, stride: int = 1) -> nn.Module:
@@ -41,10 +49,10 @@ class _Block(nn.Module):
 def build(params: Params, task: Task) -> nn.Module:
     image, channels = ImageInput(task, 1), params.width
     layers = [image, _convolve(image.channels, channels, 7, 2), nn.ReLU(), nn.MaxPool2d(3, 2, 1)]
-    for stage, count in enumerate(BLOCKS[params.layers]):
+    for level, count in enumerate(BLOCKS[params.layers]):
         for place in range(count):
             block = _Block(
-                channels, params.width << stage, 2 if stage and not place else 1, bottleneck=params.layers >= 50
+                channels, params.width << level, 2 if level and not place else 1, bottleneck=params.layers >= 50
             )
             layers.append(block)
             channels = block.n_out

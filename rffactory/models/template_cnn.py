@@ -13,6 +13,7 @@ from torch import nn
 
 from rffactory.dsp.arrays import power
 from rffactory.models.base import NetworkParams, Primed, Share, Task
+from rffactory.models.blocks.size import Size, stage
 from rffactory.models.compact_cnn import CompactCnn
 
 RESOLUTIONS = 4
@@ -28,10 +29,13 @@ class Params(NetworkParams):
     fresh_noise: bool = Field(True, description=NetworkParams.model_fields["fresh_noise"].description)
     displace: Share = Field(0.3, description=NetworkParams.model_fields["displace"].description)
 
+    def stages(self, axes: dict[str, int]) -> list[Size]:
+        return [stage(self.templates * math.prod(axes.values()), places=1, width=self.templates)]
+
     def check(self, axes: dict[str, int]) -> None:
-        super().check(axes)
         if "frequency" in axes or axes.get("channel", 0) not in (1, 2) or not 128 <= axes["time"] <= MAX_LENGTH:
             raise ValueError(f"this model takes the feature {{kind: iq}}, of 128 to {MAX_LENGTH:,} samples")
+        super().check(axes)
 
 
 class Network(Primed):

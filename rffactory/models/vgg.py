@@ -7,6 +7,7 @@ from torch import nn
 
 from rffactory.models.base import NetworkParams, Task
 from rffactory.models.blocks.images import ImageInput, start_for_relu
+from rffactory.models.blocks.size import Size, patches, stage
 
 CONVOLUTIONS = {11: (1, 1, 2, 2, 2), 13: (2, 2, 2, 2, 2), 16: (2, 2, 3, 3, 3), 19: (2, 2, 4, 4, 4)}
 
@@ -24,13 +25,23 @@ class Params(NetworkParams):
         "dense", description="pooled: one mean over the picture, and one dense layer."
     )
 
+    def stages(self, axes: dict[str, int]) -> list[Size]:
+        widths = [3, *(self.width << min(level, 3) for level in range(5))]
+        inputs = widths[-1] if self.head == "pooled" else widths[-1] * min(patches(axes, 32), 49) + self.hidden
+        return [stage(inputs * self.hidden, places=1, width=self.hidden)] + [
+            stage(9 * width * (before + (count - 1) * width), places=patches(axes, 32) * 4 ** (5 - level), width=width)
+            for level, (count, before, width) in enumerate(
+                zip(CONVOLUTIONS[self.layers], widths, widths[1:], strict=False)
+            )
+        ]
+
 
 def build(params: Params, task: Task) -> nn.Module:
     image = ImageInput(task, 32)
     channels = image.channels
     layers: list[nn.Module] = [image]
-    for stage, count in enumerate(CONVOLUTIONS[params.layers]):
-        width = params.width << min(stage, 3)
+    for level, count in enumerate(CONVOLUTIONS[params.layers]):
+        width = params.width << min(level, 3)
         for _ in range(count):
             norm = nn.BatchNorm2d(width) if params.batch_norm else nn.Identity()
             layers += [nn.Conv2d(channels, width, 3, padding=1), norm, nn.ReLU(inplace=True)]

@@ -11,6 +11,7 @@ from rffactory.core.settings import Settings
 from rffactory.models.base import PretrainingParams, Task
 from rffactory.models.blocks.images import start_small
 from rffactory.models.blocks.masking import MaskedAutoencoder
+from rffactory.models.blocks.size import Size
 from rffactory.models.blocks.transformer import Encoder, Layer, TransformerShape, places
 
 HEAD_WIDTH = 32
@@ -22,6 +23,10 @@ class Params(TransformerShape, PretrainingParams):
     mask_ratio: float = Field(0.75, gt=0, lt=1, description="The share of the image that is hidden.")
     decoder_width: int = Field(512, ge=32, le=4096, multiple_of=HEAD_WIDTH, description="Values in a decoder's token.")
     decoder_depth: int = Field(8, ge=1, le=64, description="Layers in the decoder.")
+
+    def stages(self, axes: dict[str, int]) -> list[Size]:
+        width = self.decoder_width
+        return super().stages(axes) + self.stack(axes, width, self.decoder_depth, width // HEAD_WIDTH)
 
 
 class Network(MaskedAutoencoder):

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import Field
 
+from rffactory.core.distributions import limiting_checks
 from rffactory.core.errors import Key, SettingError
 from rffactory.core.settings import Settings, as_mapping, refuse_unknown, validate
 from rffactory.core.window import Window
@@ -30,6 +31,7 @@ class _Class(Settings):
     examples: int | None = Field(None, ge=1, le=MAX_EXAMPLES)
 
 
+@limiting_checks()
 def parse_classes(text: dict[str, Any], window: Window) -> tuple[dict[str, ClassSpec], tuple[Noise, ...]]:
     """The classes, and the noise that they bring: a background's recordings are heard behind every class."""
     sizes, named = validate(Sizes, text, beside=text), text.get("classes", {})
@@ -37,7 +39,9 @@ def parse_classes(text: dict[str, Any], window: Window) -> tuple[dict[str, Class
         raise SettingError(("classes",), "needs a line for each class, such as `beacon: {simulate: tone}`.")
     classes = _parse_overlaps(text["overlaps"], window) if "overlaps" in text else {}
     if len(classes) + len(named) > MAX_CLASSES:
-        raise SettingError(("classes",) if named else ("overlaps",), f"makes over {MAX_CLASSES:,} classes, the limit.")
+        raise SettingError(
+            ("classes",) if named else ("overlaps",), f"makes over {MAX_CLASSES:,} classes, the limit. Merge some."
+        )
     backgrounds: tuple[Noise, ...] = ()
     for given, data in named.items():
         key = ("classes", given)
@@ -47,7 +51,9 @@ def parse_classes(text: dict[str, Any], window: Window) -> tuple[dict[str, Class
         backgrounds += noise
     classes = {name: _counted(spec, ("classes", name), sizes) for name, spec in classes.items()}
     if (total := sum(spec.count for spec in classes.values())) > MAX_EXAMPLES:
-        raise SettingError(("examples_per_class",), f"makes {total:,} examples, over the limit of {MAX_EXAMPLES:,}.")
+        raise SettingError(
+            ("examples_per_class",), f"makes {total:,} examples, over the limit of {MAX_EXAMPLES:,}. Lower it."
+        )
     return classes, backgrounds
 
 

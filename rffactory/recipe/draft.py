@@ -8,11 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from rffactory.core.errors import InputError, Key, SettingError, dotted, no_such
+from rffactory.core.paths import user_path
 from rffactory.core.settings import as_mapping, fold
-from rffactory.recipe.yaml_text import MAX_BYTES, parse_yaml
+from rffactory.recipe.yaml_text import MAX_BYTES, MAX_DEPTH, MAX_TEXT, parse_yaml
 
 BUNDLED = Path(__file__).parents[1] / "pipelines" / "recipes"
 SUFFIXES = (".yaml", ".yml")
+MAX_ENTRIES = 256
+MAX_PARENTS = 16
 _NAMED = ("classes", "features", "models", "views", "sweeps")
 _SELECTORS = ("kind", "simulate", "recordings", "components", "background")
 _PATHS = ("recordings", "labels", "plugins")
@@ -34,6 +37,12 @@ class Draft:
         known = (self.origins[key[:size]] for size in range(len(key), 0, -1) if key[:size] in self.origins)
         return InputError(f"{next(known, self.file)}: {error}")
 
+    def check_size(self) -> None:
+        for section in ("features", "models", "views", "sweeps", "embeddings"):
+            if isinstance(entries := self.text.get(section), dict) and len(entries) > MAX_ENTRIES:
+                cause = f"has {len(entries):,} entries, over the limit of {MAX_ENTRIES}. Divide them among recipes."
+                raise self.locate(SettingError((section,), cause))
+
 
 def recipe_files(folder: Path) -> list[Path]:
     files = (path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
@@ -43,7 +52,7 @@ def recipe_files(folder: Path) -> list[Path]:
 def find_recipe(name: str, folder: Path = Path()) -> Path:
     """A recipe file, or a bundled recipe by name."""
     bundled = {path.stem: path for path in recipe_files(BUNDLED)}
-    path = folder / Path(name).expanduser()
+    path = folder / user_path(name)
     if not os.path.isfile(path) and name in bundled:  # noqa: PTH113 (Path.is_file raises on a name that is too long)
         return bundled[name]
     for candidate in (path, *(Path(f"{path}{suffix}") for suffix in SUFFIXES)):
@@ -68,6 +77,7 @@ def read_draft(file: Path, children: tuple[Path, ...] = ()) -> Draft:
     except SettingError as error:
         raise draft.locate(error) from None
     draft.text = {name: value for name, value in draft.text.items() if value is not None}
+    draft.check_size()
     return draft
 
 
@@ -78,6 +88,8 @@ def _inherit(draft: Draft, name: str, children: tuple[Path, ...]) -> None:
         raise SettingError(("extends",), str(error)) from None
     if file.resolve() in children:
         raise SettingError(("extends",), f"{file} leads back to this recipe. Break the circle.")
+    if len(children) > MAX_PARENTS:
+        raise SettingError(("extends",), f"makes a chain of over {MAX_PARENTS} parents. Merge some of them.")
     parent = read_draft(file, children)
     text = _rebased(parent.text, parent.folder, draft.folder)
     text.pop("name", None)
@@ -120,6 +132,8 @@ def apply_setting(draft: Draft, assignment: str) -> None:
     if not equals or not path.strip():
         raise InputError(f"{origin}: write KEY=VALUE, such as models.best.epochs=5.")
     parts = path.strip().replace("[", ".").replace("]", "").split(".")
+    if len(parts) > MAX_DEPTH or len(path) > MAX_TEXT:
+        raise InputError(f"--set {path[:80]}…: no key is so long. Write one such as models.best.epochs.")
     value = parse_yaml(f"{fold(parts[-1]) if fold(parts[-1]).isidentifier() else 'value'}: {source}", origin)[0]
     value = next(iter(value.values()))
     key: Key = ()
@@ -148,6 +162,7 @@ def apply_setting(draft: Draft, assignment: str) -> None:
         raise InputError(f"{origin}: nothing to remove: {no_such('key', place, parent)}")
     draft.origins = {known: where for known, where in draft.origins.items() if known[: len(key)] != key}
     draft.origins[key] = origin
+    draft.check_size()
 
 
 def _place(parent: object, part: str, key: Key, origin: str) -> Any:

@@ -19,7 +19,7 @@ class _Given(Settings):
     features: str | None = None
     model: str | None = None
     method: Annotated[tuple[_Method, ...], _OneOrMore] = Field(("tsne",), min_length=1, max_length=2)
-    neighbours: Annotated[tuple[Annotated[int, Field(ge=2)], ...], _OneOrMore] = Field(
+    neighbours: Annotated[tuple[Annotated[int, Field(ge=2, le=10_000)], ...], _OneOrMore] = Field(
         (30,), min_length=1, max_length=8
     )
 

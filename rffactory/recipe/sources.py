@@ -4,8 +4,16 @@ from typing import Any
 
 from pydantic import Field
 
-from rffactory.core.distributions import Varying, parameter_types, parse_distribution, parse_varying
+from rffactory.core.distributions import (
+    Varying,
+    count_checks,
+    limiting_checks,
+    parameter_types,
+    parse_distribution,
+    parse_varying,
+)
 from rffactory.core.errors import Key, SettingError, no_such
+from rffactory.core.paths import user_path
 from rffactory.core.registry import IMPAIRMENTS, SIGNALS
 from rffactory.core.settings import Settings, as_mapping, blaming, refuse_unknown, validate
 from rffactory.core.units import Decibels
@@ -26,7 +34,7 @@ class Treatment(Settings):
 
 
 class _Weight(Settings):
-    weight: float = Field(1.0, gt=0)
+    weight: float = Field(1.0, gt=0, le=1e9)
 
 
 def as_list(data: object, key: Key) -> list[tuple[Any, Key]]:
@@ -34,7 +42,7 @@ def as_list(data: object, key: Key) -> list[tuple[Any, Key]]:
     if not isinstance(data, list):
         return [] if data is None else [(data, key)]
     if len(data) > MAX_LIST:
-        raise SettingError(key, f"has {len(data)} entries, over the limit of {MAX_LIST}.")
+        raise SettingError(key, f"has {len(data)} entries, over the limit of {MAX_LIST}. List fewer.")
     return [(item, (*key, index)) for index, item in enumerate(data)]
 
 
@@ -48,6 +56,7 @@ def parse_component(data: dict[str, Any], key: Key, window: Window, beside: tupl
     return Component(source, parse_distribution(data.get("gain_db", 0), Decibels, (*key, "gain_db")))
 
 
+@limiting_checks()
 def parse_noises(data: object, key: Key, window: Window) -> tuple[Noise, ...]:
     if not (items := as_list(data, key)):
         raise SettingError(key, "is empty. List a source such as {kind: white}; for little noise, raise `snr_db`.")
@@ -80,10 +89,12 @@ def _parse_source(data: dict[str, Any], key: Key, window: Window, beside: tuple[
 
 def _check_corners(signal: Varying, key: Key, window: Window) -> None:
     with blaming(key):
+        count_checks(signal.n_corners)
         for corner in signal.corners():
             check_fits(SIGNALS[signal.kind].Params(**corner), window)
 
 
+@limiting_checks()
 def override_signals(
     data: object, key: Key, classes: dict[str, tuple[Component, ...]], window: Window
 ) -> dict[str, tuple[Component, ...]]:
@@ -107,15 +118,19 @@ def override_signals(
             _check_corners(changed.source, key, window)
         return changed
 
-    signals = {label: tuple(map(overridden, components)) for label, components in classes.items()}
+    distinct = {id(one): one for components in classes.values() for one in components}  # overlaps share theirs
+    changed = {identity: overridden(one) for identity, one in distinct.items()}
     refuse_unknown(given, valid, key)
-    return signals
+    return {label: tuple(changed[id(one)] for one in components) for label, components in classes.items()}
 
 
 def _parse_recorded(data: dict[str, Any], key: Key, beside: tuple[str, ...], *, is_noise: bool) -> Recorded:
     patterns = [item for item, _ in as_list(data["recordings"], (*key, "recordings"))]
     if not patterns or not all(isinstance(pattern, str) and pattern.strip() for pattern in patterns):
         raise SettingError((*key, "recordings"), "must be a file, a folder or a glob, or a list of them.")
+    with blaming((*key, "recordings")):
+        for pattern in patterns:
+            user_path(pattern)
     others = ("label", "time") if is_noise else (*Treatment.model_fields, *Choice.model_fields)
     stated, choice = validate(Stated, data, key, beside=(*beside, *others)), validate(Choice, data, key, beside=data)
     treatment = Treatment(clean=False) if is_noise else validate(Treatment, data, key, beside=data)
@@ -126,6 +141,7 @@ def _parse_recorded(data: dict[str, Any], key: Key, beside: tuple[str, ...], *, 
     return Recorded(tuple(patterns), stated, clean, retune, treatment.vectors, choice, is_noise, treatment.imported)
 
 
+@limiting_checks()
 def parse_impairments(data: object, key: Key) -> tuple[Varying, ...]:
     steps = []
     for item, at in as_list(data, key):

@@ -8,11 +8,12 @@ from typing import Any
 from rffactory.core.errors import Key, SettingError, no_such
 from rffactory.core.settings import as_mapping, refuse_unknown
 from rffactory.recipe.design import named
+from rffactory.recipe.draft import MAX_ENTRIES
 from rffactory.recipe.models import Models
 from rffactory.recipe.schema import Sweep, SweepRow
 from rffactory.recipe.sources import as_list
 
-MAX_MODELS = 256
+MAX_ROWS = 1024
 _OF_START = "start."
 
 
@@ -35,9 +36,10 @@ def parse_sweeps(text: dict[str, Any], models: Models) -> dict[str, Sweep]:
             ]
         if not rows:
             raise SettingError(key, "needs a `model` and its `settings`, or models to `compare`.")
-        if len(models.specs) > MAX_MODELS:
-            raise SettingError(key, f"brings the recipe over its limit of {MAX_MODELS} models.")
         sweeps[name] = Sweep(str(given.get("description", "")), tuple(rows))
+        if len(models.specs) > MAX_ENTRIES or sum(len(sweep.rows) for sweep in sweeps.values()) > MAX_ROWS:
+            limits = f"{MAX_ENTRIES} models or {MAX_ROWS:,} rows of sweeps"
+            raise SettingError(key, f"brings the recipe over its limit of {limits}. Move it to another recipe.")
     return sweeps
 
 
@@ -58,8 +60,8 @@ def _cases(data: object, key: Key) -> list[tuple[dict[str, Any], Key]]:
     lists = {
         name: [value for value, _ in as_list(values, (*key, name))] for name, values in as_mapping(data, key).items()
     }
-    if (count := math.prod(map(len, lists.values()))) > MAX_MODELS:
-        raise SettingError(key, f"makes {count:,} models, over the limit of {MAX_MODELS}.")
+    if math.prod(map(len, lists.values())) > MAX_ENTRIES:
+        raise SettingError(key, f"makes over {MAX_ENTRIES} models, the limit. List the combinations that you want.")
     return [(dict(zip(lists, values, strict=True)), key) for values in product(*lists.values())]
 
 

@@ -3,13 +3,15 @@
 from typing import Any
 
 from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.error import MarkedYAMLError
 
 from rffactory.core.errors import InputError, Key
 from rffactory.core.settings import fold
 
 MAX_BYTES = 1_000_000
 MAX_NODES = 100_000
+MAX_DEPTH = 32
+MAX_TEXT, MAX_DIGITS = 4000, 100
 _TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = {_TAG + name for name in ("str", "int", "float", "bool", "null", "map", "seq")}
 _ALWAYS_TEXT = (
@@ -26,6 +28,8 @@ def parse_yaml(source: bytes | str, origin: str) -> tuple[Any, dict[Key, int]]:
     """The data, and a line for each key in folded case. Keys are always text."""
     if len(source) > MAX_BYTES:
         raise InputError(f"{origin}: over {MAX_BYTES:,} bytes, so this is no recipe.")
+    if sum(map(str(source, "latin-1").count if isinstance(source, bytes) else source.count, ",\n")) > MAX_NODES:
+        raise _too_large(origin)  # parsing would take a while to find as much
     yaml = YAML(typ="safe", pure=True)
     lines: dict[Key, int] = {}
     try:
@@ -39,10 +43,17 @@ def parse_yaml(source: bytes | str, origin: str) -> tuple[Any, dict[Key, int]]:
         raise InputError(f"{origin}:{error.problem_mark.line + 1}: {_explain(error)}{hint}") from None
     except RecursionError:
         raise InputError(f"{origin}: nested too deeply to be a recipe.") from None
-    except (YAMLError, ValueError, KeyError) as error:
-        if isinstance(error, InputError):
-            raise
-        raise InputError(f"{origin}: not valid YAML: {str(error).splitlines()[0]}. Save it as UTF-8 text.") from None
+    except InputError:
+        raise
+    except Exception as error:  # ruamel raises every kind, for a bad escape, tag or version
+        cause = str(error).partition("\n")[0][:150]
+        raise InputError(f"{origin}: not valid YAML: {cause}. Save it as plain UTF-8 text.") from None
+
+
+def _too_large(origin: str) -> InputError:
+    return InputError(
+        f"{origin}: over {MAX_NODES:,} values or {MAX_BYTES:,} characters, once aliases are expanded. Make it smaller."
+    )
 
 
 def _explain(error: MarkedYAMLError) -> str:
@@ -59,12 +70,14 @@ def _explain(error: MarkedYAMLError) -> str:
 
 def _walk(root: Node, lines: dict[Key, int], origin: str) -> None:
     pending: list[tuple[Node, Key]] = [(root, ())]
-    for _ in range(MAX_NODES):
-        if not pending:
-            return
+    values = characters = 0
+    while pending:
         node, key = pending.pop()
         where = f"{origin}:{node.start_mark.line + 1}"
-        if len(key) > 32:
+        values, characters = values + 1, characters + _length(node, where)
+        if values > MAX_NODES or characters > MAX_BYTES:
+            raise _too_large(origin)
+        if len(key) > MAX_DEPTH:
             raise InputError(f"{where}: nested too deeply to be a recipe.")
         lines.setdefault(key, node.start_mark.line + 1)
         if isinstance(node, ScalarNode) and node.tag != _TAG + "null":
@@ -79,8 +92,15 @@ def _walk(root: Node, lines: dict[Key, int], origin: str) -> None:
             for name, value in node.value:
                 if not isinstance(name, ScalarNode):
                     raise InputError(f"{where}: a name is missing before a `{{` or `[`.")
+                characters += len(name.value)
                 if name.tag != _TAG + "merge":
                     name.tag = _TAG + "str"
                 lines[(*key, fold(name.value))] = name.start_mark.line + 1
                 pending.append((value, (*key, fold(name.value))))
-    raise InputError(f"{origin}: over {MAX_NODES:,} values, once aliases are expanded. Make it smaller.")
+
+
+def _length(node: Node, where: str) -> int:
+    length = len(node.value) if isinstance(node, ScalarNode) else 0
+    if length > (most := MAX_DIGITS if node.tag == _TAG + "int" else MAX_TEXT):
+        raise InputError(f"{where}: this value has {length:,} characters, over the limit of {most:,}. Shorten it.")
+    return length

@@ -13,6 +13,7 @@ from rffactory.recordings.recording import Recording
 MOST_READ = 2**26
 NOMINAL_WINDOW = 2**15
 PIECES, PIECE = 64, 2**16
+EDGE = 0.49  # cycles per sample
 
 
 def quick_survey(recording: Recording, most: int = MOST_READ) -> Survey:
@@ -68,4 +69,8 @@ def _clipped(iq: np.ndarray, recording: Recording) -> float:
 
 def _burst(burst: Burst, found: Survey, rate: float) -> dict[str, float]:
     box = burst.box(rate).moved(by_hz=-rate * (burst.centre > 0.5))
-    return box._asdict() | {"bandwidth_hz": burst.core * rate, "snr_db": _decibels(burst.power / found.noise_power)}
+    return box._asdict() | {
+        "bandwidth_hz": burst.core * rate,
+        "snr_db": _decibels(burst.power / found.noise_power),
+        "at_edge": bool(max(-burst.low, burst.high) >= EDGE),
+    }

@@ -16,7 +16,7 @@ from rffactory.core.errors import InputError
 from rffactory.core.fingerprint import fingerprint
 from rffactory.recordings.arrays import combine, parts, scalar_of
 from rffactory.recordings.datatypes import Datatype, datatype_of
-from rffactory.recordings.h5 import open_h5
+from rffactory.recordings.h5 import open_h5, read_part
 from rffactory.recordings.names import tuning
 from rffactory.recordings.recording import Recording, Stated, check_samples, cut_off, empty, pick_channel, reading
 
@@ -57,7 +57,9 @@ class ChannelSamples:
                 break
             path, block = self.files[run.file], iq[first - start : last - start]
             with reading(path, "Digital RF"), open_h5(path) as file:
-                rows = file["rf_data"][run.row + first - run.start : run.row + last - run.start]
+                rows = read_part(
+                    path, file["rf_data"], (slice(run.row + first - run.start, run.row + last - run.start),)
+                )
                 components = parts(rows.reshape(len(block), -1)[:, self.channel])
             combine(components, self.datatype, block)
             block[np.logical_and.reduce([_is_fill(values) for values in components])] = 0
@@ -106,14 +108,17 @@ def _read(named: Path, files: list[Path], folder: Path, stated: Stated) -> Recor
 
 def _survey(path: Path, number: int) -> tuple[_Form, list[_Run]]:
     with reading(path, "Digital RF"), open_h5(path) as file:
-        data, index = file["rf_data"], file["rf_data_index"][()].tolist()
+        data, listed = file["rf_data"], file["rf_data_index"]
+        if listed.dtype.kind not in "iu" or listed.shape[1:] != (2,) or data.ndim > 2:
+            raise ValueError("its index is not two columns of whole numbers into rows of samples")
+        index = read_part(path, listed, ()).tolist()
         rate = float(data.attrs.get("sample_rate_numerator", data.attrs.get("samples_per_second", 0)))
         rate /= float(data.attrs.get("sample_rate_denominator", 1))
         datatype = datatype_of(scalar_of(data.dtype), real=data.dtype.kind in "iuf")
         form = _Form(datatype, data.shape[1] if data.ndim > 1 else 1, rate or None)
         ends = [*(row for _, row in index[1:]), len(data)]
     runs = [_Run(start, start + end - row, number, row) for (start, row), end in zip(index, ends, strict=False)]
-    if any(run.stop < run.start for run in runs):
+    if any(run.stop < run.start or run.row < 0 for run in runs):
         raise cut_off(path, "its index lists more samples than it holds")
     return form, [run for run in runs if run.stop > run.start]
 
@@ -121,12 +126,12 @@ def _survey(path: Path, number: int) -> tuple[_Form, list[_Run]]:
 def _centre(folder: Path, channel: int, origin: int) -> float | None:
     """The tuning at the first sample. The metadata is optional, so a fault in it costs only the centre."""
     centre = None
-    with suppress(OSError, KeyError, ValueError, IndexError):
+    with suppress(InputError), reading(folder):
         for path in sorted(folder.glob("metadata/*/metadata@*.h5")):
             with open_h5(path) as file:
                 for sample in sorted(file, key=int):
                     if centre is not None and int(sample) > origin + 1:
                         return centre
                     # A synthesiser's last digits would make equal tunings differ.
-                    centre = round(float(np.ravel(file[sample]["center_frequencies"][()])[channel]), 3)
+                    centre = round(float(np.ravel(read_part(path, file[sample]["center_frequencies"], ()))[channel]), 3)
     return centre

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from rffactory.core.errors import InputError, no_such
+from rffactory.core.paths import user_path
 from rffactory.core.registry import READERS
 from rffactory.core.settings import validate
 from rffactory.recordings.digital_rf import PROPERTIES, read_channel
@@ -41,7 +42,7 @@ def open_recording(
 ) -> Recording:
     """Open a capture without reading it. Slices are complex64, with integers scaled to ±1."""
     given = {"sample_rate": sample_rate, "datatype": datatype, "center_frequency": center_frequency}
-    return open_stated(Path(path).expanduser(), validate(Stated, given | {"variable": variable, "channel": channel}))
+    return open_stated(user_path(path), validate(Stated, given | {"variable": variable, "channel": channel}))
 
 
 def open_stated(path: Path, stated: Stated) -> Recording:
@@ -78,13 +79,13 @@ def _read_file(path: Path, stated: Stated) -> Recording:
 
 def find_captures(pattern: str, folder: Path) -> list[Path]:
     """One path for each recording that a file, folder or glob names, relative to `folder`."""
-    named = folder / Path(pattern).expanduser()
+    named = folder / user_path(pattern)
     if os.path.lexists(named) and not named.is_dir():
         return [named]
     if named.is_dir():
         roots = [named]
     else:
-        matches = glob.glob(str(Path(pattern).expanduser()), root_dir=folder, recursive=True)  # noqa: PTH207
+        matches = glob.glob(str(user_path(pattern)), root_dir=folder, recursive=True)  # noqa: PTH207
         roots = [folder / match for match in matches if _CLUTTER.isdisjoint(Path(match).parts)]
     if not roots:
         hint = ""

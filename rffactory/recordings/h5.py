@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 
 from rffactory.recordings.arrays import Array, Index
+from rffactory.recordings.recording import cut_off
 from rffactory.recordings.spellings import CENTRE_NAMES, RATE_NAMES, squeeze
 
 _NOT_NUMBERS = (b"char", b"logical", b"string", b"cell")
+_MOST_UNSTORED_BYTES = 1 << 26
+_BEST_COMPRESSION = 1100  # deflate's
 
 
 def open_h5(path: Path) -> Any:
@@ -41,4 +44,12 @@ def contents(path: Path) -> tuple[dict[str, Array], dict[str, object]]:
 
 def _fetch(path: Path, name: str, index: Index) -> np.ndarray:
     with open_h5(path) as file:
-        return file[name][index]
+        return read_part(path, file[name], index)
+
+
+def read_part(path: Path, dataset: Any, index: Index) -> np.ndarray:
+    """An array may declare any shape and store nothing, so a large part is read only if the file could hold it."""
+    n_bytes = np.broadcast_to(False, dataset.shape)[index].size * dataset.dtype.itemsize
+    if n_bytes > max(_MOST_UNSTORED_BYTES, _BEST_COMPRESSION * path.stat().st_size) and not dataset.is_virtual:
+        raise cut_off(path, f"{dataset.name} has the shape {dataset.shape}, but the file is far too small for that")
+    return dataset[index]

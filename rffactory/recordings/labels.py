@@ -14,6 +14,7 @@ from typing import Literal
 import numpy as np
 
 from rffactory.core.errors import InputError, raise_together
+from rffactory.core.paths import user_path
 from rffactory.recordings.choose import plain_label
 from rffactory.recordings.files import PROPERTIES, find_captures, open_stated
 from rffactory.recordings.index import faults_within
@@ -55,7 +56,7 @@ def is_background(name: str) -> bool:
 
 def find_labels(pattern: str, folder: Path, stated: Stated, origin: Origin | None) -> Labels:
     """`pattern` is a CSV, or else a file, folder or glob of captures, relative to `folder`."""
-    named = folder / Path(pattern).expanduser()
+    named = folder / user_path(pattern)
     if origin == "csv" or (origin is None and named.is_file() and is_table(named)):
         return Labels("csv", {listed.label: Found() for listed in read_table(named) if listed.label})
     paths = find_captures(pattern, folder)

@@ -7,7 +7,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from rffactory.core.units import HERTZ
+from rffactory.core.errors import InputError
+from rffactory.core.units import HERTZ, MAX_HERTZ, MIN_RATE
 from rffactory.recordings.recording import Stated, require
 
 DATATYPES = {f".{name}": name for name in ("cf32", "cf64", "ci32", "ci16", "ci8", "cu16", "cu8")}
@@ -69,4 +70,10 @@ def tuning(
     require(path, sample_rate=rate)
     assert rate
     centres = (stated.center_frequency, center_frequency, named.center_frequency)
-    return float(rate), next((float(centre) for centre in centres if centre is not None), None)
+    centre = next((float(centre) for centre in centres if centre is not None), None)
+    for setting, value, least in (("sample_rate", rate, MIN_RATE), ("center_frequency", centre or 0, -MAX_HERTZ)):
+        if not least <= value <= MAX_HERTZ:
+            raise InputError(
+                f"{path}: it gives {value:g} Hz as its `{setting}`, which no receiver has. Give the true one."
+            )
+    return float(rate), centre

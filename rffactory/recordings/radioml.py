@@ -12,14 +12,14 @@ import numpy as np
 
 from rffactory.core.errors import InputError
 from rffactory.recordings.arrays import Array
-from rffactory.recordings.recording import Exported, Recording, reading
+from rffactory.recordings.recording import Exported, Recording, cut_off, reading
 from rffactory.recordings.rows import UNLABELLED, from_rows, read_card, time_axis
 
 # The order of O'Shea, Roy and Clancy's paper. The classes.txt that comes with the data has these names shuffled.
 CLASSES = ["OOK", "4ASK", "8ASK", "BPSK", "QPSK", "8PSK", "16PSK", "32PSK", "16APSK", "32APSK", "64APSK", "128APSK"]
 CLASSES += ["16QAM", "32QAM", "64QAM", "128QAM", "256QAM", "AM-SSB-WC", "AM-SSB-SC", "AM-DSB-WC", "AM-DSB-SC"]
 CLASSES += ["FM", "GMSK", "OQPSK"]
-_BLOCK = 1 << 16
+_BLOCK = _MOST_CLASSES = 1 << 16
 
 
 def is_radioml(arrays: Mapping[str, Array]) -> bool:
@@ -30,6 +30,8 @@ def is_radioml(arrays: Mapping[str, Array]) -> bool:
 
 def read_radioml(path: Path, arrays: Mapping[str, Array], tuned: tuple[float, float | None]) -> Recording:
     labels, exported = arrays["Y"], None
+    if max(labels.shape, default=0) > path.stat().st_size:
+        raise cut_off(path, f"Y has the shape {labels.shape}, but the file is far too small for that")
     names: list[str] | None
     if "card" in arrays:
         card = read_card(path, json.loads(bytes(arrays["card"].fetch(()))))
@@ -43,7 +45,7 @@ def read_radioml(path: Path, arrays: Mapping[str, Array], tuned: tuple[float, fl
         classes = labels.fetch(()).ravel()
         count = int(classes.max(initial=0)) + 1
         names = _names(path.parent, None) or (CLASSES if count == len(CLASSES) else None)
-    names = names or [f"class_{index}" for index in range(count)]
+    names = names or [f"class_{index}" for index in range(min(count, _MOST_CLASSES))]
     snr_db = arrays["Z"].fetch(())
     return from_rows(path, arrays["X"], classes=classes, names=names, snr_db=snr_db, tuned=tuned, exported=exported)
 

@@ -14,6 +14,7 @@ from rffactory.core.errors import InputError, raise_together
 from rffactory.core.settings import fold, validate
 from rffactory.core.units import HERTZ
 from rffactory.recordings.delimited import DELIMITERS, cells, head, trimmed
+from rffactory.recordings.loaded import check_size
 from rffactory.recordings.recording import Stated, reading
 from rffactory.recordings.spellings import CENTRE_NAMES, RATE_NAMES, squeeze
 
@@ -59,6 +60,7 @@ def is_table(path: Path) -> bool:
 def read_table(path: Path) -> list[Listed]:
     """One entry for each file. All bad rows are reported together."""
     with reading(path, "a CSV"):
+        check_size(path, path.stat().st_size, "as several smaller tables")
         lines = path.read_text("utf-8-sig").split("\n")
         if not (found := _find_header(lines[:200])):
             raise InputError(
@@ -70,7 +72,7 @@ def read_table(path: Path) -> list[Listed]:
     folder, spellings, problems = _Folder(path.parent), dict[str, str](), []
     listed: dict[str, tuple[int, Listed]] = {}
     for line, row in rows[1:]:
-        if row == rows[0][1] or (row[0].startswith("#") and not (folder.path / row[0]).exists()):
+        if row == rows[0][1] or (row[0].startswith("#") and not os.path.lexists(folder.path / row[0])):
             continue
         try:
             entry = _read_row(row, header, delimiter, folder, spellings)
@@ -166,7 +168,7 @@ def _read_row(row: list[str], header: _Header, delimiter: str, folder: "_Folder"
 
 def _quantity(cell: str, unit: str, delimiter: str) -> str:
     """`cell` with a decimal point, no thousands separators, and the heading's unit unless it has its own."""
-    match = re.fullmatch(r"(\d[\d.,'’\s]*)(.*)", cell)  # noqa: RUF001 (Swiss spreadsheets group digits so)
+    match = re.fullmatch(r"(\d[\d.,'’\s]*+)(.*)", cell)  # noqa: RUF001 (Swiss spreadsheets group digits so)
     if not match:
         return cell
     number, rest = re.sub(r"[^\d.,]", "", match[1]), match[2]

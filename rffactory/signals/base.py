@@ -31,14 +31,18 @@ class SignalParams(Settings):
     duration: Duration | None = Field(None, description="Length of a burst. Default: always on.")
     period: Duration | None = Field(None, description="Time from one burst's start to the next. Default: one burst.")
     start: Seconds | None = Field(None, description="Start of the first burst. Default: random, with the burst whole.")
-    phase: float | None = Field(None, description="Carrier phase at `start`, in radians. Default: random.")
+    phase: float | None = Field(
+        None, ge=-1e6, le=1e6, description="Carrier phase at `start`, in radians. Default: random."
+    )
     hop_channels: int = Field(1, ge=1, le=4096, description="Channels that its bursts hop over, about `frequency`.")
     hop_spacing: Rate | None = Field(None, description="From one channel to the next. Hops outside the band are lost.")
     hop_order: Order = Field(
         "shuffled", description="A shuffled cycle, random, rising, a fixed step, or powers of a root."
     )
-    hop_used: int | None = Field(None, ge=1, description="How many of the channels one unit picks. Default: all.")
-    hop_every: int = Field(1, ge=1, description="Bursts on a channel before the next hop.")
+    hop_used: int | None = Field(
+        None, ge=1, le=4096, description="How many of the channels one unit picks. Default: all."
+    )
+    hop_every: int = Field(1, ge=1, le=1024, description="Bursts on a channel before the next hop.")
     hop_level_db: Decibels = Field(0.0, ge=0, description="The deviation of the level from one burst to the next.")
     reply: Duration | None = Field(
         None, description="The length of a hopper's reply, on the same channel. Default: none."
@@ -90,6 +94,7 @@ def bandwidth_of(kind: str, values: dict[str, Any], window: Window) -> float:
 
 def complete(kind: str, values: dict[str, Any], window: Window, rng: Generator) -> dict[str, Any]:
     """Drawn parameters, with the carrier, start and phase drawn too where the recipe leaves them open."""
+    values = {name: value for name, value in values.items() if value is not None}
     room = min(window.duration, values.get("period", math.inf)) - values.get("duration", math.inf)
     start = math.floor(rng.uniform(0, max(room, 0)) * window.sample_rate) / window.sample_rate
     if values.get("hop_channels", 1) > 1:

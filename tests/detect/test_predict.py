@@ -124,3 +124,36 @@ def test_an_option_that_overrules_the_file_is_noted(small, tmp_path):
     noise(2000).tofile(tmp_path / "a.cf32")
     result = cli("predict", small / "models/cnn", tmp_path / "a.cf32", "--sample-rate", RATE, "--datatype", "cu8")
     assert "though the file says cf32_le" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"background": ["other"]}, "must name each class once"),
+        ({"classes": ["nothing"]}, "1 classes for 4 outputs"),
+        ({"feature_kind": "iq"}, "feature_settings.n_fft: there is no setting"),
+        ({"feature_settings": {"n_fft": 10**12}}, "feature_settings: n_fft is"),
+        ({"feature_settings": {"n_fft": 64}}, "task.axes: must be those of its feature"),
+        ({"kind": "vit", "settings": {"width": 4096, "heads": 1, "depth": 64}}, "settings: .*over the limit"),
+        ({"kind": "vit", "settings": {"width": 1536, "depth": 24}}, "another model's"),
+        ({"kind": "knn", "settings": {}}, "another model's"),
+        ({"classes": ["x" * 10**7]}, "over 10,000,000 bytes"),
+    ],
+)
+def test_a_card_that_does_not_fit_its_model_is_refused_before_anything_is_built(small, tmp_path, change, message):
+    shutil.copy(small / "models/cnn/weights.safetensors", tmp_path)
+    (tmp_path / "model.json").write_text(json.dumps(json.loads((small / "models/cnn/model.json").read_text()) | change))
+    with pytest.raises(rf.InputError, match=message):
+        rf.load_model(tmp_path)
+
+
+def test_one_wrong_bit_in_the_weights_or_endless_nesting_in_the_card_is_noticed(model, tmp_path):
+    model.save(tmp_path)
+    content = bytearray((tmp_path / "weights.safetensors").read_bytes())
+    content[-9] ^= 1
+    (tmp_path / "weights.safetensors").write_bytes(content)
+    with pytest.raises(rf.InputError, match=r"weights\.safetensors is missing, damaged"):
+        rf.load_model(tmp_path)
+    (tmp_path / "model.json").write_text("[" * 30_000)
+    with pytest.raises(rf.InputError, match=r"model\.json is missing or damaged"):
+        rf.load_model(tmp_path)

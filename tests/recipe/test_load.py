@@ -68,6 +68,15 @@ models:
         ("name: base", "views: {v: {signals: {frequncy: 1}}}", r":1: views.v.signals.frequncy: .*mean 'frequency'"),
         ("name: base", "views: {v: {signals: {frequency: 1M}}}", r":1: views.v.signals: the signal spans"),
         ("name: base", "a: &a [*a, *a]", r"too deeply"),
+        ("name: base", 'name: "\\U99999999"', r"not valid YAML"),
+        ("name: base", "%YAML 1.9\n---", r"not valid YAML"),
+        ("name: base", "seed: !!int ''", r"not valid YAML"),
+        ("name: base", "extends: ~no-such-user", r":1: extends: .*no such home folder"),
+        ("name: base", 'labels: "a\\0b"', r":1: labels: .*character that none may"),
+        ("name: base", "noise: {recordings: %s}" % ("x" * 300), r":1: noise.recordings: .*too long for a path"),
+        ("250 kHz", "1e-300", r":2: sample_rate: must be greater"),
+        ("4.5 kHz", "1, frequency: 1e308", r":5: classes.pager.frequency: must be less"),
+        ("4.5 kHz", "1, spreading: {uniform: [1, 13]}", r":5: classes.pager.spreading: must be 1, 7, 11 or 13"),
     ],
 )
 def test_a_mistake_gives_the_file_the_line_the_key_and_the_cause(tmp_path, old, new, message):

@@ -6,9 +6,9 @@ import torch
 from pydantic import Field
 from torch import nn
 
-from rffactory.core.settings import Settings
 from rffactory.models.base import Task
 from rffactory.models.blocks.images import DropPath, ImageInput, start_small
+from rffactory.models.blocks.size import Size, Sized, patches, stage
 
 EPS = 1e-6
 Width = Annotated[int, Field(ge=2, le=4096)]
@@ -18,10 +18,17 @@ Depths = tuple[Depth, Depth, Depth, Depth]
 Freeze = Literal["none", "early", "encoder"]
 
 
-class ConvNextShape(Settings):
+class ConvNextShape(Sized):
     widths: Widths = Field((40, 80, 160, 320), description="Channels in each of the four stages.")
     depths: Depths = Field((2, 2, 6, 2), description="Blocks in each of the four stages.")
     patch: int = Field(32, ge=8, le=256, multiple_of=8, description="The encoder's whole stride, and a mask's patch.")
+
+    def stages(self, axes: dict[str, int]) -> list[Size]:
+        inputs = [3 * (self.patch // 8) ** 2, *(4 * width for width in self.widths[:-1])]
+        return [
+            stage(width * (n_in + 8 * width * depth), places=patches(axes, self.patch) * side**2, width=4 * width)
+            for n_in, width, depth, side in zip(inputs, self.widths, self.depths, (8, 4, 2, 1), strict=True)
+        ]
 
 
 class Grn(nn.Module):
@@ -97,10 +104,10 @@ class Encoder(nn.Module):
     def forward(self, images: torch.Tensor, visible: torch.Tensor | None = None) -> torch.Tensor:
         """NCHW to (batch, rows, columns, width), one position per patch. `visible` is (batch, rows, columns)."""
         x = images.permute(0, 2, 3, 1)
-        for entry, stage, side in zip(self.entries, self.stages, (8, 4, 2, 1), strict=True):
+        for entry, blocks, side in zip(self.entries, self.stages, (8, 4, 2, 1), strict=True):
             own = None if visible is None else visible.repeat_interleave(side, 1).repeat_interleave(side, 2)[..., None]
             x = _masked(entry(x), own)
-            for block in stage.children():
+            for block in blocks.children():
                 x = block(x, own)
         return x
 

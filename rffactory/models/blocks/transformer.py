@@ -6,11 +6,11 @@ import torch
 from pydantic import Field, model_validator
 from torch import nn
 
-from rffactory.core.settings import Settings
 from rffactory.models.blocks.images import DropPath, ImageInput
+from rffactory.models.blocks.size import Size, Sized, patches, stage
 
 
-class TransformerShape(Settings):
+class TransformerShape(Sized):
     width: int = Field(768, ge=4, le=4096, description="Values in a token. The defaults make ViT-B/16.")
     depth: int = Field(12, ge=1, le=64, description="Transformer layers.")
     heads: int = Field(12, ge=1, le=64, description="Attention heads, which must divide `width`.")
@@ -21,6 +21,15 @@ class TransformerShape(Settings):
         if self.width % self.heads:
             raise ValueError(f"`heads` is {self.heads}, which does not divide `width`, {self.width}")
         return self
+
+    def stages(self, axes: dict[str, int]) -> list[Size]:
+        return self.stack(axes, self.width, self.depth, self.heads)
+
+    def stack(self, axes: dict[str, int], width: int, depth: int, heads: int) -> list[Size]:
+        """The dense layers, with the one that meets the patches; and attention, whose softmax costs as 32 products."""
+        tokens = patches(axes, self.patch)
+        dense = stage(width * (12 * width * depth + 3 * self.patch**2), places=tokens, width=4 * width)
+        return [dense, Size(0, depth * tokens**2 * (2 * width + 32 * heads), 0)]
 
 
 class Layer(nn.Module):

@@ -13,7 +13,7 @@ from rffactory.core.errors import InputError
 from rffactory.recordings.arrays import Array, Index
 from rffactory.recordings.loaded import Arrays, loaded
 from rffactory.recordings.names import tuning
-from rffactory.recordings.recording import Recording, Stated, reading
+from rffactory.recordings.recording import Recording, Stated, cut_off, reading
 from rffactory.recordings.rows import from_rows
 
 SUFFIXES = (".pt",)
@@ -55,7 +55,10 @@ def _load(path: Path) -> Arrays:
         raise InputError(
             f"{path}: it is not the drone dataset's, which holds x_iq, y and snr. Save captures as NumPy or SigMF."
         )
-    return {key: _view(path, saved[key]) for key in _KEYS}
+    views = {key: _view(path, saved[key]) for key in _KEYS}
+    if max(view.size for view in views.values()) > path.stat().st_size:  # a tensor may repeat one value endlessly
+        raise cut_off(path, "its tensors have more values than it has bytes")
+    return views
 
 
 def _view(path: Path, value: Any) -> np.ndarray:

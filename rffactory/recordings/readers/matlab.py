@@ -11,6 +11,7 @@ import numpy as np
 from rffactory.recordings.arrays import Array, Index, from_arrays
 from rffactory.recordings.h5 import contents
 from rffactory.recordings.loaded import Arrays, check_size, loaded
+from rffactory.recordings.mat5 import check_structure
 from rffactory.recordings.recording import Recording, Stated, reading
 
 SUFFIXES = (".mat",)
@@ -37,6 +38,7 @@ def _fetch(path: Path, name: str, index: Index) -> np.ndarray:
 
 def _load(path: Path) -> Arrays:
     from scipy.io import loadmat, whosmat
+    from scipy.io.matlab import matfile_version
 
     check_size(path, path.stat().st_size, _INSTEAD)
     with path.open("rb") as file, warnings.catch_warnings():
@@ -44,6 +46,8 @@ def _load(path: Path) -> Arrays:
         warnings.filterwarnings("error", "Unreadable variable")
         listed = whosmat(file)
         check_size(path, sum(8 * math.prod(shape) for _, shape, _ in listed), _INSTEAD)
+        if matfile_version(file)[0] == 1:
+            check_structure(path.read_bytes())
         classes = {name: kind for name, _, kind in listed if kind not in ("char", "logical", "cell", "sparse")}
         variables = loadmat(file, variable_names=list(classes))
     return dict(pair for name, kind in classes.items() for pair in _flatten(name, variables.get(name), kind))

@@ -22,7 +22,7 @@ from rffactory.recordings.spellings import IQ_NAMES, squeeze
 from rffactory.recordings.table import is_table
 
 SUFFIXES = (".csv", ".tsv")
-_NUMBER = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|nan|inf)", re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?((\d++[.,]?\d*+|[.,]\d++)(e[+-]?\d++)?|nan|inf)", re.IGNORECASE)
 # Fewer rows than this, under headings that are not I and Q, are somebody's notes.
 _MANY_ROWS = 64
 
