@@ -13,7 +13,12 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def own_environment(monkeypatch):
-    for name in ("RFFACTORY_DATA", "RFFACTORY_RECIPES", "DAGSTER_HOME"):
+    for name in (
+        "RFFACTORY_DATA",
+        "RFFACTORY_RECIPES",
+        "DAGSTER_HOME",
+        *(f"RFFACTORY_{n}" for n in ("SCHEDULER", "DEVICE", "GENERATION")),
+    ):
         monkeypatch.delenv(name, raising=False)
 
 

@@ -1,4 +1,4 @@
-"""Parts by kind. Ours is a file in its package, imported when first asked for; a user's is a class with the same names."""
+"""Parts by kind. Ours is a file in its package, imported when first asked for; a user's is a class."""
 
 import pkgutil
 import re

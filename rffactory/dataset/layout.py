@@ -32,7 +32,7 @@ class Layout:
     recipe: dict[str, Any]
     stages: dict[str, Path]
     files: dict[str, dict[str, Any]]
-    """For each recording's identity: its `path`, what the recipe `stated`, its `day`, and its `stamp` when it was hashed."""
+    """By a recording's identity: its `path`, what the recipe `stated`, its `day`, and its `stamp` when hashed."""
     code: str
     """The `rendering_code` that the stages were made with."""
     classes: list[str]

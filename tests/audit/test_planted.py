@@ -124,10 +124,9 @@ def test_a_slice_in_another_format_and_split_is_a_leak_and_a_renamed_copy_is_not
     record_devices(tmp_path, 3)
     shutil.copy(tmp_path / "quick/0.cf32", tmp_path / "quick/renamed.cf32")
     assert failed(tmp_path, DEVICES) == {}
-    for number in range(3):  # each is in a split of its own, so some slice lands in another
-        np.save(
-            tmp_path / f"quick/part{number}.npy", np.fromfile(tmp_path / "quick/0.cf32", "c8")[1001 + number : 30_000]
-        )
+    for number in range(3):  # one for each split, and most go to train
+        whole = np.fromfile(tmp_path / f"quick/{number}.cf32", "c8")
+        np.save(tmp_path / f"quick/part{number}.npy", whole[1001:30_000])
     found = failed(tmp_path, DEVICES)
     assert list(found) == ["no_sample_in_two_splits"]
     assert "quick/part" in found["no_sample_in_two_splits"]

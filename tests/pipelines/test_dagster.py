@@ -16,7 +16,7 @@ import rffactory as rf
 from rffactory.pipelines.definitions import recipe_assets, resources
 from rffactory.pipelines.discovery import discover
 from rffactory.recipe.load import load_recipe
-from support import CHECKOUT, SMALL, program, write
+from support import CHECKOUT, SMALL, free_port, program, write
 
 
 def test_dagsters_own_command_gives_the_same_build(small, tmp_path):
@@ -75,8 +75,7 @@ def test_the_workspace_file_loads(tmp_path):
 @pytest.fixture
 def ui(tmp_path):
     write(tmp_path / "recipes", SMALL.replace("epochs: 25", "epochs: 2"))
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     command = [sys.executable, "-m", "rffactory", "ui", "--recipes", "recipes", "--port", str(port)]
     with subprocess.Popen(command, cwd=tmp_path, start_new_session=True) as server:
         try:

@@ -49,3 +49,12 @@ models: {a: {features: spec, epochs: 30, width: 8}, b: {features: iq, epochs: 30
 """
     models = run(tmp_path, text)["models"]
     assert [(model["balanced_accuracy"], model["fits"][0]["best_epoch"]) for model in models.values()] == [(1, 30)] * 2
+
+
+def test_loading_in_other_processes_gives_the_same_batches(small):
+    dataset, model = rf.open_dataset(small), rf.load_model(small / "models/cnn")
+    spec, rows = load_recipe(small.parents[1] / "recipe.yaml").models["cnn"], dataset.rows_of("train")
+    here, ahead = (Batches(dataset, rows, dataset.targets[rows], model, spec, count) for count in (0, 1))
+    pairs = list(zip(here.over(range(5, 8)), ahead.over(range(5, 8)), strict=True))
+    assert all(one[0].equal(other[0]) and one[1].equal(other[1]) for one, other in pairs)
+    assert not pairs[0][0][0].equal(pairs[1][0][0])
