@@ -24,6 +24,11 @@ test: install
 bench: install
 	$(BIN)/python benchmarks/demo.py
 	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/audit.py
+	$(BIN)/python benchmarks/resume.py
+	$(BIN)/python benchmarks/fuzz.py
+	$(BIN)/python benchmarks/daemon.py
+	$(BIN)/python benchmarks/cluster.py
 	$(BIN)/python benchmarks/ism.py
 	$(BIN)/python benchmarks/first_recipe.py
 	$(BIN)/python benchmarks/indexing.py

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -9,12 +10,20 @@ from pathlib import Path
 from typing import Any
 
 
+def line(*arguments: object) -> list[str]:
+    return [sys.executable, "-m", "rffactory", *map(str, arguments), "--json"]
+
+
 def command(*arguments: object) -> tuple[Any, float]:
     """A whole command's JSON output and wall time."""
     began = time.perf_counter()
-    line = [sys.executable, "-m", "rffactory", *map(str, arguments), "--json"]
-    output = subprocess.run(line, check=True, stdout=subprocess.PIPE).stdout
+    output = subprocess.run(line(*arguments), check=True, stdout=subprocess.PIPE).stdout
     return json.loads(output), time.perf_counter() - began
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def ism_folder() -> Path:

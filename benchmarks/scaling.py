@@ -1,25 +1,42 @@
-"""Time and peak memory of whole commands from recipe to `mixed`, at a size and at ten times that size."""
+"""Time and peak anonymous memory of whole commands, at a size and at ten times that size."""
 
-import resource
+import json
+import subprocess
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
+import time
+from contextlib import suppress
+from pathlib import Path
 
-from common import command
+from common import line
 
-SIZES = {4096: (1000, 10_000), 262_144: (20, 200)}  # length: examples per class
+NETWORK = ["models.best.epochs=1", "models.best.width=4", "length=1024"]
+CASES = {  # the stage to stop at, settings, and the smaller count of each class
+    "Table to features, 4,096 samples": ("features", [], 1000),
+    "Table to features, 262,144 samples": ("features", ["length=262144"], 20),
+    "Table to network, fresh noise": ("models", NETWORK, 1000),
+    "Table to network, stored features": ("models", [*NETWORK, "models.best.fresh_noise=false"], 1000),
+}
 
 
-def measure(length: int, per_class: int) -> str:
+def measure(until: str, settings: list[str], count: int) -> tuple[float, float]:
+    """Milliseconds for each example, and megabytes. On one worker, so that one process holds it all."""
     with tempfile.TemporaryDirectory() as data:
-        settings = ["--set", f"length={length}", "--set", f"examples_per_class={per_class}", "--data", data]
-        _, seconds = command("run", "demo", "--until", "mixed", *settings)
-        megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-        count = command("plan", "demo", *settings)[0]["examples"]
-    return f"{count:,} x {length:,}: {seconds:.1f} s, {count * length / seconds / 1e6:.1f} MS/s, {megabytes:.0f} MB"
+        options = [f"--set={one}" for one in (*settings, f"examples_per_class={count}")]
+        arguments = line("run", "demo", "--data", data, "--until", until, "--workers=1", *options)
+        began, peak = time.perf_counter(), 0
+        with subprocess.Popen(arguments, stdout=subprocess.PIPE) as process:
+            while process.poll() is None:
+                with suppress(OSError, IndexError):
+                    peak = max(
+                        peak, int(Path(f"/proc/{process.pid}/status").read_text().split("RssAnon:")[1].split()[0])
+                    )
+                time.sleep(0.02)
+            assert json.loads(process.communicate()[0])["stages"]
+        return (time.perf_counter() - began) / (6 * count) * 1e3, peak / 1e3
 
 
 if __name__ == "__main__":
-    for length, counts in SIZES.items():
-        for per_class in counts:
-            with ProcessPoolExecutor(1) as fresh:  # a process's peak is never reset
-                print(fresh.submit(measure, length, per_class).result())
+    for title, (until, settings, count) in CASES.items():
+        (small_ms, small_mb), (large_ms, large_mb) = (measure(until, settings, times * count) for times in (1, 10))
+        print(f"{title}: {6 * count:,} examples {small_ms:.2f} ms each, {small_mb:.0f} MB; ", end="")
+        print(f"ten times that {large_ms:.2f} ms, {large_mb:.0f} MB ({large_mb / small_mb - 1:+.0%})", flush=True)

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
-from rffactory.core.documents import file_hash, read_document, write_document
+from rffactory.core.documents import file_hash, read_document, write_document, write_whole
 from rffactory.core.errors import InputError, SettingError
 from rffactory.core.paths import user_path
 from rffactory.core.registry import FEATURES, MODELS
@@ -68,7 +68,7 @@ class Model:
 
     def save(self, folder: Path) -> None:
         weights = {name: value.cpu().contiguous() for name, value in self.network.state_dict().items()}
-        save_file(weights, folder / WEIGHTS)
+        write_whole(folder / WEIGHTS, save(weights))
         write_document(folder / CARD, self.card.model_dump() | {"weights_hash": file_hash(folder / WEIGHTS)})
 
 

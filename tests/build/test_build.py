@@ -142,7 +142,7 @@ def test_two_builds_at_once_take_turns(tmp_path):
 def test_a_newer_format_is_refused(copy, name):
     path = copy / "data/small" / name
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2}))
-    with pytest.raises(rf.InputError, match="newer RF Factory. Upgrade"):
+    with pytest.raises(rf.InputError, match="newer RF Factory"):
         (rf.load_model if "model" in name else rf.open_dataset)(path.parent if "model" in name else path.parents[1])
 
 

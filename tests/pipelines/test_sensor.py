@@ -10,17 +10,18 @@ from support import DEVICES, record_devices, run, write
 
 def test_only_a_finished_capture_starts_a_run_and_only_one(tmp_path, monkeypatch):
     def runs_after(seconds):
-        nonlocal now
+        nonlocal now, cursor
         now += seconds
-        return isinstance(sensor(context), dg.RunRequest)
+        with dg.build_sensor_context(cursor=cursor, resources={"store": Store(root=str(tmp_path / "data"))}) as context:
+            result, cursor = sensor(context), context.cursor
+        return isinstance(result, dg.RunRequest)
 
-    text, now = DEVICES + "watch: 1 s\nfeatures: {}\nmodels: {}", time.time()
+    text, now, cursor = DEVICES + "watch: 1 s\nfeatures: {}\nmodels: {}", time.time(), None
     record_devices(tmp_path, 3)
     record_devices(tmp_path / "more", 5)
     run(tmp_path, text)
     monkeypatch.setattr("rffactory.pipelines.sensor.time", type("Clock", (), {"time": lambda: now}))
     sensor = captures_sensor(load_recipe(write(tmp_path, text)), "sensor", "job")
-    context = dg.build_sensor_context(resources={"store": Store(root=str(tmp_path / "data"))})
     assert [runs_after(0), runs_after(9)] == [False, False]
 
     content = (tmp_path / "more/quick/4.cf32").read_bytes()
