@@ -10,6 +10,7 @@ from scipy import ndimage, signal
 
 import rffactory as rf
 from rffactory.core.clip import Clip
+from rffactory.core.memory import keep_freed_memory
 from rffactory.core.window import Window
 from rffactory.dsp.mix import at_power, mix_parts, white_noise
 from rffactory.dsp.narrow import Narrowed
@@ -40,6 +41,7 @@ def ours(recorded: np.ndarray, noise: np.ndarray) -> np.ndarray:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
+    keep_freed_memory()  # as a build does
     rng = np.random.default_rng(0)
     link = {
         "symbol_rate": 5e5,

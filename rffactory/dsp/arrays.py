@@ -30,6 +30,13 @@ def power(iq: Array) -> Array:
     return iq.real**2 + iq.imag**2 if "complex" in str(iq.dtype) else iq**2
 
 
+def mean_power(iq: Array) -> Array:
+    """Of each row of (..., n), as (..., 1)."""
+    if isinstance(iq, np.ndarray) and iq.dtype.kind == "c":  # I and Q as one real row: a single contiguous pass
+        return 2 * mean_power(np.ascontiguousarray(iq).view(iq.real.dtype))
+    return power(iq).mean(-1)[..., None]
+
+
 def read_padded(samples: Samples, start: int, stop: int, *, within: tuple[int, int]) -> np.ndarray:
     """`samples[start:stop]`, with zeros wherever that lies outside `within`."""
     first, last = max(start, within[0]), min(stop, within[1])

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 from rffactory.core.clip import Clip
-from rffactory.dsp.arrays import Array, like, power
+from rffactory.dsp.arrays import Array, like, mean_power
 
 
 def white_noise(n_samples: int, rng: Generator) -> np.ndarray:
@@ -16,13 +16,17 @@ def white_noise(n_samples: int, rng: Generator) -> np.ndarray:
 
 def unit_power(iq: Array) -> Array:
     """Scale each row of (..., n) to a mean power of 1. Silence stays silent."""
-    level = power(iq).mean(-1)[..., None]
-    return iq * (level + (level == 0)) ** -0.5
+    return iq * _unit_gain(iq)
+
+
+def _unit_gain(iq: Array) -> Array:
+    level = mean_power(iq)
+    return (level + (level == 0)) ** -0.5
 
 
 def at_power(clip: Clip, level: float, *, whole_record: bool = False) -> Clip:
     """Scale a clip to a mean power of `level` while it is on, or over the whole record."""
-    measured = float(power(clip.iq if whole_record or clip.on.all() else clip.iq[clip.on]).mean())
+    measured = mean_power(clip.iq if whole_record or clip.on.all() else clip.iq[clip.on]).item()
     return clip.with_iq(clip.iq * np.float32((level / measured) ** 0.5))
 
 
@@ -36,4 +40,4 @@ def mix_parts(
     k = 10 ** (np.asarray(snr_db, float)[..., None] / 10)
     total = 1 + k * np.asarray(signal_power, float)[..., None]
     signal_gain, noise_gain = (like(signal, np.sqrt(share / total).astype(np.float32)) for share in (k, 1))
-    return signal * signal_gain, unit_power(noise) * noise_gain
+    return signal * signal_gain, noise * (_unit_gain(noise) * noise_gain)

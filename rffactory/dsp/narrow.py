@@ -1,10 +1,12 @@
 """One band of a long capture at a lower rate, computed only where it is read."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property, partial
 
+import numba
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
@@ -12,7 +14,7 @@ from scipy import fft
 from rffactory.dsp.arrays import Samples, read_padded
 from rffactory.dsp.shift import shift_frequency
 
-MARGIN = 256  # output samples, in which either filter's ringing dies away
+MARGIN, FLAT_MARGIN = 96, 256  # output samples, in which the Chebyshev filter's ringing dies away, and the flat one's
 BLOCK, AT_ONCE = 2**14, 2**18  # input samples
 ROLL_OFF = 0.02  # of the new rate, at each edge
 
@@ -48,7 +50,7 @@ class Narrowed:
     def _sizes(self) -> tuple[int, int]:
         """A block's margin and length, in output samples. Both are whole at the input's rate too."""
         whole = self.ratio.numerator
-        margin = whole * math.ceil(MARGIN / whole)
+        margin = whole * math.ceil((MARGIN if self.chebyshev else FLAT_MARGIN) / whole)
         return margin, whole * 2 ** math.ceil(math.log2(max(int(BLOCK * self.ratio), 8 * margin) / whole))
 
     def _shifted(self, start: int, stop: int) -> np.ndarray:
@@ -61,28 +63,47 @@ class Narrowed:
 
     def _filtered(self, spectra: np.ndarray) -> np.ndarray:
         size = self._sizes[1]
-        if self.chebyshev:  # what the filter lets through beyond the new band folds into it
-            spectra *= self._response
-            return spectra.reshape(len(spectra), -1, size).sum(axis=1)
-        return np.concatenate([spectra[:, : size // 2], spectra[:, -size // 2 :]], axis=1) * self._response
+        if not self.chebyshev:
+            spectra = np.concatenate([spectra[:, : size // 2], spectra[:, -size // 2 :]], axis=1)
+        pairs = spectra.astype(np.complex64, copy=False).view(np.float32)
+        return _folded(pairs, self._response, 2 * size).view(np.complex64)
 
     @cached_property
     def _response(self) -> np.ndarray:
+        """The gain of each bin, once for I and once for Q."""
         if self.chebyshev:
             # An eighth-order type I filter with 0.05 dB of ripple, to 0.8 of the new band, run forwards and backwards.
             warped = np.tan(np.pi * fft.fftfreq(int(self._sizes[1] / self.ratio))) / np.tan(0.4 * np.pi * self.ratio)
             gains = 1 / (1 + (10**0.005 - 1) * np.polynomial.Chebyshev.basis(8)(warped.clip(-1e3, 1e3)) ** 2)
         else:
             gains = np.sin(np.pi / 2 * np.minimum((0.5 - np.abs(fft.fftfreq(self._sizes[1]))) / ROLL_OFF, 1)) ** 2
-        return (np.where(gains < 1e-12, 0, gains) * float(self.ratio)).astype(np.complex64)
+        return (np.where(gains < 1e-12, 0, gains) * float(self.ratio)).astype(np.float32).repeat(2)
 
     def _mend_ends(self, iq: np.ndarray, start: int) -> None:
         """SciPy starts its filter on a mirror image of each end, where the blocks have zeros."""
         for edge in (0, max(len(self) - MARGIN, 0)):
             low, high = max(edge, start), min(edge + MARGIN, start + len(iq))
             if low < high and len(self) > MARGIN:
-                from scipy.signal import decimate
-
                 first, factor = max(edge - MARGIN, 0), self.ratio.denominator
                 near = self._shifted(first, edge + 2 * MARGIN)[: len(self.source) - first * factor]
-                iq[low - start : high - start] = decimate(near.astype(complex), factor)[low - first : high - first]
+                iq[low - start : high - start] = _scipy_filter(factor)(near)[::factor][low - first : high - first]
+
+
+@cache
+def _scipy_filter(factor: int) -> Callable[[np.ndarray], np.ndarray]:
+    """That of `scipy.signal.decimate`, which would design it anew for each call."""
+    from scipy.signal import cheby1, sosfiltfilt
+
+    return partial(sosfiltfilt, cheby1(8, 0.05, 0.8 / factor, output="sos"))
+
+
+@numba.njit(cache=True, nogil=True)
+def _folded(rows: np.ndarray, gains: np.ndarray, size: int) -> np.ndarray:
+    """Each row times `gains`, wrapped round to `size`: what a filter lets through beyond the new band folds into it."""
+    folded = np.zeros((len(rows), size), np.float32)
+    for row in range(len(rows)):
+        for first in range(0, len(gains), size):
+            own, weights, out = rows[row, first:], gains[first:], folded[row]
+            for k in range(size):
+                out[k] += own[k] * weights[k]
+    return folded

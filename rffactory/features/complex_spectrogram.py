@@ -34,4 +34,6 @@ def axes(params: Params, window: Window) -> dict[str, np.ndarray]:
 def compute(params: Params, iq: torch.Tensor, window: Window) -> torch.Tensor:
     frames = (unit_power(iq) if params.normalise else iq).unfold(1, params.n_fft, params.n_fft)
     spectra = torch.fft.fft(frames * (torch.hann_window(params.n_fft, device=iq.device) / params.n_fft))
-    return torch.view_as_real(spectra).permute(0, 3, 2, 1).contiguous()
+    # Torch transposes a matrix several times faster than it permutes more dimensions.
+    turned = torch.view_as_real(spectra).reshape(-1, 2 * params.n_fft).T.contiguous()
+    return turned.view(params.n_fft, 2, len(iq), -1).permute(2, 1, 0, 3).contiguous()

@@ -34,7 +34,7 @@ from rffactory.features.base import FeatureParams
 POINTS = 24
 TIME_ZOOMS, BAND_ZOOMS = (3, 9), (1, 5)
 FACTS = ("score", "level", "frames", "bins", "cut", "covered", "wait", "apart")
-AT_ONCE = 2**15
+AT_ONCE = 2**17
 
 
 class Params(FeatureParams):
