@@ -11,8 +11,8 @@ classes:
   Noise: *even
   Taranis: *even
   Turnigy: *even
-examples_per_class: 2600
-split: {train: 0.7, val: 0.1, test: 0.2}
+examples_per_class: 3900
+split: {train: 0.8, val: 0.066, test: 0.134}
 
 features:
   spec: null
@@ -22,7 +22,7 @@ models:
   vgg13: null
   vgg16: null
   vgg19: null
-  best: {kind: burst_net, epochs: 60}
+  best: {kind: burst_net, epochs: 30, lean: 2}
 sweeps: {}
 embeddings:
   best: {neighbours: [10, 30]}

@@ -6,11 +6,14 @@ Cells are linear power, (frames, bins), since a sum of that is the best test for
 import numba
 import numpy as np
 
+from rffactory.dsp.short_fft import prefetch, short_fft
+
 PARTS = 8
 FIRST_FRAMES = 4
-RAISED = 1.25
+RAISED, TRUST = 1.25, 0.3
 STRONG, SKIRT, GAP = 3.0, 0.15, 0.45
 LEAST_SCORE = 3.0  # in deviations of noise
+SIZE_BONUS = 4.0
 MOST_CANDIDATES = 2**14
 MOST_CELLS = 2**13  # in a larger box, an error of a few parts in a thousand in the floor would pass for a burst
 START, STOP, LOW, HIGH, SCORE, FIELDS = range(6)
@@ -18,20 +21,26 @@ _compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"c
 
 
 @_compiled
-def store_power(spectra: np.ndarray, cells: np.ndarray, levels: np.ndarray) -> None:
-    """Write interleaved `spectra` as power in order of frequency, and each frame's median over parts of the band."""
-    half, width, parts = cells.shape[1] // 2, cells.shape[1] // PARTS, np.empty(PARTS, np.float32)
-    for frame in range(len(spectra)):
+def power_cells(frames: np.ndarray, factors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each frame's power in order of frequency, and its median over parts of the band. `factors` are `twiddles`."""
+    cells, levels = np.empty(frames.shape, np.float32), np.empty(len(frames), np.float32)
+    width, parts = frames.shape[1] // PARTS, np.empty(PARTS, np.float32)
+    one, other = np.empty_like(frames[0]), np.empty_like(frames[0])
+    for frame in range(len(frames)):
+        pairs = short_fft(frames[frame], factors, one, other).view(np.float32)
         for part in range(PARTS):
-            own, total = spectra[frame, 2 * ((part * width + half) % (2 * half)) :], np.float32(0)
-            out = cells[frame, part * width :]
+            for k in range(0, width, 8):  # the next frame, a cache line at a time: this saves over a quarter
+                prefetch(frames, ((frame + 1) * PARTS + part) * width + k)  # type: ignore[call-arg]
+            source, total = (part + PARTS // 2) % PARTS * width, np.float32(0)
             for k in range(width):
-                out[k] = own[2 * k] ** 2 + own[2 * k + 1] ** 2
-                total += out[k]
+                cell = pairs[2 * (source + k)] ** 2 + pairs[2 * (source + k) + 1] ** 2
+                cells[frame, part * width + k] = cell
+                total += cell
             for place in range(part):  # keeps the parts sorted, with no branch
                 parts[place], total = min(parts[place], total), max(parts[place], total)
             parts[part] = total
         levels[frame] = (parts[PARTS // 2 - 1] + parts[PARTS // 2]) / (2 * width)
+    return cells, levels
 
 
 def frame_weights(levels: np.ndarray) -> tuple[np.ndarray, float]:
@@ -42,12 +51,15 @@ def frame_weights(levels: np.ndarray) -> tuple[np.ndarray, float]:
 
 
 @_compiled
-def pool_frames(cells: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def pool_frames(cells: np.ndarray, weights: np.ndarray, floor: float) -> np.ndarray:
+    """Sums of a few frames. Those under traffic are drawn towards 1, or the traffic's ripple would pass for bursts."""
     blocks = np.zeros((len(cells) // FIRST_FRAMES, cells.shape[1]), np.float32)
     for frame in range(len(blocks) * FIRST_FRAMES):
-        own, out, weight = cells[frame], blocks[frame // FIRST_FRAMES], weights[frame]
+        own, out = cells[frame], blocks[frame // FIRST_FRAMES]
+        trust = TRUST if weights[frame] * floor < 0.99 else 1.0
+        weight, rest = np.float32(trust * weights[frame]), np.float32(1 - trust)
         for k in range(len(own)):
-            out[k] += own[k] * weight
+            out[k] += own[k] * weight + rest
     return blocks
 
 
@@ -117,11 +129,19 @@ def candidates(blocks: np.ndarray) -> np.ndarray:
     while bins * 8 <= max(bins * blocks.shape[1], 8):
         own, frames = blocks, FIRST_FRAMES
         while len(own) > 1 and frames <= FIRST_FRAMES * longest and 4 * frames * bins <= MOST_CELLS:
-            if frames * bins >= 2 * FIRST_FRAMES or len(own) < 8:  # smaller boxes are most of the work, and find little
+            if (
+                frames * bins >= 4 * FIRST_FRAMES or len(own) < 32
+            ):  # smaller boxes are most of the work, and find little
                 count = _scan(own, frames, bins, found, count)
             own, frames = _halved(own, True), 2 * frames
         blocks, bins = _halved(blocks, False), 2 * bins
     return found[:count]
+
+
+def ranked(found: np.ndarray) -> np.ndarray:
+    """Likeliest first. Noise has many more tries at a small box, so a large one means more at the same score."""
+    cells = (found[:, STOP] - found[:, START]) * (found[:, HIGH] - found[:, LOW])
+    return found[np.argsort(-(found[:, SCORE] ** 2) - SIZE_BONUS * np.log(cells), kind="stable")]
 
 
 @_compiled
@@ -179,8 +199,8 @@ def _best_run(means: np.ndarray, start: int, stop: int, cells: float, in_time: b
 
 
 @_compiled
-def _fit(cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, box: np.ndarray) -> None:
-    """Move a box's edges to the very frame and bin."""
+def _fit(cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, box: np.ndarray, taken: np.ndarray) -> bool:
+    """Move a box's edges to the very frame and bin. Gives up, with `False`, once it touches one that is `taken`."""
     for edge in (START, LOW, START, LOW):
         start, stop = int(box[edge]), int(box[edge + 1])
         first = max(2 * start - stop, 0)
@@ -192,6 +212,9 @@ def _fit(cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, box: np.nd
         across = box[LOW - edge + 1] - box[LOW - edge]
         start, stop, box[SCORE] = _best_run(means, start - first, stop - first, across, edge == START)
         box[edge], box[edge + 1] = first + start, first + stop
+        if not _is_free(box, taken):
+            return False
+    return True
 
 
 @_compiled
@@ -206,13 +229,12 @@ def _is_free(box: np.ndarray, taken: np.ndarray) -> bool:
 
 @_compiled
 def strongest(cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, found: np.ndarray, most: int) -> np.ndarray:
-    """Of candidates in falling order of score, those that touch no stronger one, each fitted."""
+    """Of `ranked` candidates, those that touch no stronger one, each fitted."""
     count = 0
     for number in range(len(found)):
         box = found[number]
         if count < most and _is_free(box, found[:count]):
             for field in range(FIELDS):
                 found[count, field] = box[field]
-            _fit(cells, by_frame, by_bin, found[count])
-            count += _is_free(found[count], found[:count])
+            count += _fit(cells, by_frame, by_bin, found[count], found[:count])
     return found[:count]

@@ -13,8 +13,8 @@ import torch
 from pydantic import Field
 
 from rffactory.core.window import Window
-from rffactory.dsp.arrays import one_thread
 from rffactory.dsp.boxes import (
+    FIRST_FRAMES,
     HIGH,
     LOW,
     SCORE,
@@ -26,15 +26,20 @@ from rffactory.dsp.boxes import (
     over_band,
     over_time,
     pool_frames,
-    store_power,
+    power_cells,
+    ranked,
     strongest,
 )
+from rffactory.dsp.short_fft import twiddles
+from rffactory.dsp.templates import SIZES, TILE_BINS, template_scores
 from rffactory.features.base import FeatureParams
 
 POINTS = 24
 TIME_ZOOMS, BAND_ZOOMS = (3, 9), (1, 5)
 FACTS = ("score", "level", "frames", "bins", "cut", "covered", "wait", "apart")
-AT_ONCE = 2**17
+PROFILE_VALUES = POINTS * len(TIME_ZOOMS + BAND_ZOOMS)
+VALUES = len(FACTS) + 2 * len(SIZES) ** 2 + PROFILE_VALUES
+SURE, CLEAR = 7.0, 10.0  # scores at which a burst is surely there, and at which its shape shows
 
 
 class Params(FeatureParams):
@@ -51,35 +56,38 @@ class Params(FeatureParams):
 
 def axes(params: Params, window: Window) -> dict[str, np.ndarray]:
     profiles = [f"time x{zoom}" for zoom in TIME_ZOOMS] + [f"band x{zoom}" for zoom in BAND_ZOOMS]
-    values = [*FACTS, *(f"{profile} {point}" for profile in profiles for point in range(POINTS))]
+    sizes = [f"{length * FIRST_FRAMES}x{width * TILE_BINS}" for length in SIZES for width in SIZES]
+    templates = [f"{kind} {size}" for size in sizes for kind in ("evidence", "match")]
+    values = [*FACTS, *templates, *(f"{profile} {point}" for profile in profiles for point in range(POINTS))]
     return {"burst": np.arange(params.bursts), "value": np.array(values)}
 
 
 def compute(params: Params, iq: torch.Tensor, window: Window) -> torch.Tensor:
-    out = np.zeros((len(iq), params.bursts, len(FACTS) + POINTS * len(TIME_ZOOMS + BAND_ZOOMS)), np.float32)
-    frames = iq.cpu().unfold(1, params.n_fft, params.n_fft)  # with no taper, which would waste half of the energy
-    cells, levels = np.empty(frames.shape[1:], np.float32), np.empty(frames.shape[1], np.float32)
-    step = max(AT_ONCE // params.n_fft, 1)
-    for row, own in zip(frames, out, strict=True):
-        with one_thread():
-            for first in range(0, len(cells), step):
-                spectra = torch.fft.fft(row[first : first + step]).numpy().view(np.float32)
-                store_power(spectra, cells[first:], levels[first:])
+    out = np.zeros((len(iq), params.bursts, VALUES), np.float32)
+    whole = iq.shape[1] // params.n_fft * params.n_fft
+    for row, own in zip(iq.cpu().numpy(), out, strict=True):
+        frames = np.ascontiguousarray(row[:whole], np.complex64).reshape(-1, params.n_fft)
+        cells, levels = power_cells(frames, twiddles(params.n_fft))  # no taper, which would waste half of the energy
         by_frame, floor = frame_weights(levels)
-        blocks = pool_frames(cells, by_frame)
+        blocks = pool_frames(cells, by_frame, floor)
         by_bin = bin_weights(blocks) if params.sink_lines else np.ones(params.n_fft, np.float32)
         blocks *= by_bin
         if window.real:
             blocks[:, : params.n_fft // 2] = 0
-        found = candidates(blocks)
-        boxes = strongest(cells, by_frame, by_bin, found[np.argsort(-found[:, SCORE], kind="stable")], params.bursts)
-        _describe(cells, by_frame, by_bin, floor, boxes, own)
+        boxes = strongest(cells, by_frame, by_bin, ranked(candidates(blocks)), params.bursts)
+        _describe(cells, blocks, by_frame, by_bin, floor, boxes, own)
     return torch.from_numpy(out).to(iq.device)
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
 def _describe(
-    cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, floor: float, boxes: np.ndarray, out: np.ndarray
+    cells: np.ndarray,
+    blocks: np.ndarray,
+    by_frame: np.ndarray,
+    by_bin: np.ndarray,
+    floor: float,
+    boxes: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     means = np.empty(POINTS * max(TIME_ZOOMS[-1], BAND_ZOOMS[-1]), np.float32)
     for number in range(len(boxes)):
@@ -93,7 +101,12 @@ def _describe(
         own[5] = 1 - by_frame[max(int(box[START]) - 4, 0) : int(box[STOP]) + 4].mean() * floor
         own[6] = np.log1p(abs(box[START] - first[START]))
         own[7] = np.log1p(abs(box[LOW] + box[HIGH] - first[LOW] - first[HIGH]) / 2)
-        place = len(FACTS)
+        clear = box[SCORE] ** 2 / (box[SCORE] ** 2 + CLEAR**2)  # fades a shape that is mostly noise
+        place, scores = len(FACTS), template_scores(blocks, box)
+        best = max(scores.max(), 1.0)
+        for score in scores.flat:
+            own[place], own[place + 1] = score**2 / (score**2 + SURE**2), clear * (score / best) ** 2
+            place += 2
         for edge, zooms in ((START, TIME_ZOOMS), (LOW, BAND_ZOOMS)):
             span = means[: POINTS * zooms[-1]]
             start = int(box[edge] + box[edge + 1] - len(span)) // 2
@@ -104,4 +117,4 @@ def _describe(
             for zoom in zooms:
                 for point in range(POINTS):
                     at = (len(span) - POINTS * zoom) // 2 + point * zoom
-                    own[place], place = np.arcsinh(2 * (span[at : at + zoom].mean() - 1) / level), place + 1
+                    own[place], place = clear * np.arcsinh(2 * (span[at : at + zoom].mean() - 1) / level), place + 1
