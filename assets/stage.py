@@ -1,6 +1,7 @@
 """What every asset does around its stage: skip it if it is built, check it, and publish when the run is through."""
 
 import base64
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -78,11 +79,12 @@ def stage_asset(recipe: Recipe, stage: Stage, writers: Writers) -> dg.AssetsDefi
                 build.check_space(selected)
                 compute.share(build.cache, build.captures)
                 accelerator.torch_device()  # so that a wrong one is found before the long stages
-                folder = build.begin(own.key)
+                folder, began = build.begin(own.key), time.monotonic()
                 written = writers[own.kind](Work(build, own, folder, compute, accelerator))
                 if written.picture:
                     (folder / PICTURE).write_bytes(written.picture)
-                build.finish(own.key, written.manifest | {"summary": written.summary})
+                seconds = round(time.monotonic() - began, 2)
+                build.finish(own.key, written.manifest | {"summary": written.summary, "seconds": seconds})
         if not build.is_cleared(stage.key):
             from rffactory.report.page import write_stopped
 

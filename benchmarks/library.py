@@ -8,7 +8,7 @@ from rffactory.audit.data import audit_data
 from rffactory.audit.evidence import Evidence
 from rffactory.audit.trials import try_model
 from rffactory.build.build import Build
-from rffactory.dataset.catalog import Mapper
+from rffactory.dataset.catalog import Mapper, make_catalog
 from rffactory.dataset.table_writer import write_table
 from rffactory.dataset.writer import write_array
 from rffactory.recipe.schema import Recipe
@@ -16,10 +16,13 @@ from rffactory.training.fit import run_fits
 
 
 def build_data(recipe: Recipe, data: Path, mapper: Mapper = map) -> Build:
-    """A simulated recipe's table and arrays."""
+    """A recipe's table, arrays and audit."""
     with Build(recipe, data).locked() as build:
         for key, stage in build.stages.items():
-            if key == "examples" and not build.manifest(key):
+            if key == "recordings" and not build.manifest(key):
+                make_catalog(recipe.design, build.located, build.cache, mapper).save(build.begin(key))
+                build.finish(key, {})
+            elif key == "examples" and not build.manifest(key):
                 write_table(build.dataset(examples=build.begin(key)), build.deal, mapper)
                 build.finish(key, {})
             elif key == "audit" and not build.manifest(key):

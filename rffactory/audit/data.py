@@ -6,6 +6,7 @@ from typing import Any
 from rffactory.audit.evidence import Evidence
 from rffactory.audit.finding import Finding, skipped
 from rffactory.audit.labels import (
+    bursts_within_band,
     classes_in_every_split,
     energy_in_bursts,
     nothing_silent_or_broken,
@@ -27,6 +28,7 @@ def checks_of(design: Design) -> dict[str, Callable[[Evidence], Finding]]:
         snr_matches_label: True,
         energy_in_bursts: True,
         recordings_clean_enough: cut,
+        bursts_within_band: cut,
         no_sample_in_two_splits: design.recorded(),
         no_content_under_two_labels: (cut or design.imported) and len(design.labels) > 1,
         no_shortcut: len(design.labels) > 1,

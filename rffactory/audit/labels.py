@@ -15,8 +15,10 @@ from rffactory.dataset.dataset import TABLE, Dataset
 from rffactory.dataset.example import Example
 from rffactory.dsp.arrays import power
 from rffactory.recipe.schema import CLEAN_DB
+from rffactory.recordings.describe import is_at_edge
 
 MOST_ERROR_DB, MOST_OWN_NOISE_DB = 0.2, 1
+MOST_AT_EDGE = 0.1
 MEASURABLE_DB = 90  # beyond this, one of the two parts is lost in float32's rounding
 LEAST_IN_BOXES, LEAST_DENSITY = 0.5, 1e-3
 _NO_CLEAN_SIGNAL = "The set is already mixed, and has no clean signal to measure this by."
@@ -120,6 +122,25 @@ def recordings_clean_enough(evidence: Evidence) -> Finding:
     )
 
 
+def bursts_within_band(evidence: Evidence) -> Finding:
+    dataset, shares = evidence.dataset, {}
+    for label, source in dataset.design.recorded():
+        files = dataset.catalog.in_use(source).values() if label else ()
+        if bursts := [burst for entry in files for burst in entry.survey.bursts]:
+            shares[label] = round(sum(map(is_at_edge, bursts)) / len(bursts), 3)
+    if not shares:
+        return Finding("inconclusive", "No class is cut from its recordings burst by burst.")
+    if cut := [f"{share:.0%} of {label}'s" for label, share in shares.items() if share > MOST_AT_EDGE]:
+        fix = "Tune nearer to them or sample faster; or leave them out with the class's `frequency`."
+        return Finding(
+            "warning",
+            f"Bursts reach the edge of the recorded band, and may be cut: {some(cut)}. {fix}",
+            {"at_edge": shares},
+        )
+    detail = f"In any class, at most {max(shares.values()):.0%} of the bursts reach the edge of the recorded band."
+    return Finding("passed", detail, {"at_edge": shares})
+
+
 def _origin(example: Example) -> str:
     return f"{example.label}, from {' and '.join(drawn.source for drawn in example.components or [example.noise])}"
 
@@ -170,14 +191,15 @@ def _box_energies(dataset: Dataset, example: Example, raw: np.ndarray, boxes: li
     faintest = LEAST_DENSITY * 10 ** ((min(gains) - max(gains)) / 10) / len(gains)
     inside, empty = 0.0, False
     for box in boxes:
-        if not len(part := raw[round(box.start_s * rate) : round(box.end_s * rate)]):
+        if not len(part := raw[span := box.span(rate)]):
             continue
         size = fft.next_fast_len(max(len(part), 64))
         frequencies = np.abs(fft.fftfreq(size, 1 / rate)) if window.real else fft.fftfreq(size, 1 / rate)
         in_band = (frequencies >= box.low_hz - rate / size) & (frequencies <= box.high_hz + rate / size)
         share = _energy(fft.fft(part, size)[in_band]) / size / total
-        is_cut = len(part) < 16 or box.low_hz <= window.band[0] or box.high_hz >= window.band[1]
-        is_cut &= box.high_hz - box.low_hz < window.width or len(part) < 16  # so that it may be a mere sliver
+        # What one edge of the example leaves of a burst may be a mere sliver.
+        is_cut = (span.start == 0) != (span.stop >= len(raw)) and len(boxes) > 1
+        is_cut |= (box.low_hz <= window.band[0]) != (box.high_hz >= window.band[1]) or len(part) < 16
         inside += share
         empty |= bool(not is_cut and share < faintest * in_band.mean() * len(part) / len(raw))
     has_own_noise = any(drawn.file and not drawn.parameters["clean"] for drawn in example.components)

@@ -53,7 +53,7 @@ def _between(dataset: Dataset, example: Example, number: int, clip: Clip, size: 
         return (idle.real if window.real else idle) * gain
     outside = ~clip.on
     for box in clip.boxes:
-        outside[round(box.start_s * clip.sample_rate) : round(box.end_s * clip.sample_rate)] = False
+        outside[box.span(clip.sample_rate)] = False
     idle = clip.iq[outside]
     is_there = len(idle) >= size // 4 and np.median(power(idle)) > FAINT * power(clip.iq[clip.on]).mean()
     return np.resize(idle, size) if is_there else np.zeros(size, clip.iq.dtype)

@@ -34,6 +34,7 @@ def inspect_file(file: Path, stated: Stated, picture: Path, *, as_json: bool) ->
 
 def _print_facts(facts: dict[str, Any], recording: Recording) -> None:
     centre, always, bursts = facts["center_frequency"], facts["always_on"], facts["bursts"]
+    cut = sum(burst["at_edge"] for burst in bursts)
     labels = Counter(recording.rows.labels.tolist() if recording.rows else (n.label for n in recording.annotations))
     lines = {
         "Samples": f"{facts['samples']:,} of {facts['datatype']}, lasting {show(facts['duration_s'], 's')}",
@@ -44,7 +45,7 @@ def _print_facts(facts: dict[str, Any], recording: Recording) -> None:
         "DC": f"{complex(*facts['dc']):.2g}",
         "Labels": ", ".join(f"{label or 'none'} ({count:,})" for label, count in labels.most_common(MAX_PRINTED)),
         "Always on": always and f"spurs, or a steady signal, within {_band(always)}",
-        "Bursts": f"{len(bursts):,}",
+        "Bursts": f"{len(bursts):,}" + (f", of which {cut:,} reach the band's edge" if cut else ""),
     }
     if facts["share_read"] < 1:
         lines["Sampled"] = f"The file is long, so all this is from {facts['share_read']:.1%} of it, spread evenly."

@@ -17,6 +17,10 @@ class Box(NamedTuple):
     def moved(self, *, by_s: float = 0.0, by_hz: float = 0.0) -> "Box":
         return Box(self.start_s + by_s, self.end_s + by_s, self.low_hz + by_hz, self.high_hz + by_hz)
 
+    def span(self, sample_rate: float) -> slice:
+        """Its samples."""
+        return slice(round(self.start_s * sample_rate), round(self.end_s * sample_rate))
+
     def in_band(self, sample_rate: float, *, real: bool = False) -> list["Box"]:
         """Where sampling puts this box: past an edge it wraps round in two pieces, or folds back if real."""
         edge = sample_rate / 2

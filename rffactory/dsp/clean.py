@@ -86,7 +86,7 @@ def keyed(iq: np.ndarray, boxes: tuple[Box, ...], sample_rate: float) -> np.ndar
     """The samples of cleaned `iq` in which the transmitter is on: the pulses inside each box."""
     on = np.zeros(len(iq), bool)
     for box in boxes:
-        span = slice(round(box.start_s * sample_rate), round(box.end_s * sample_rate))
+        span = box.span(sample_rate)
         _key(iq[span], max(8, round(2 * sample_rate / (box.high_hz - box.low_hz))), on[span])
     return on
 

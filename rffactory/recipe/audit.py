@@ -16,6 +16,7 @@ OF_DATA = (
     "snr_matches_label",
     "energy_in_bursts",
     "recordings_clean_enough",
+    "bursts_within_band",
     "no_sample_in_two_splits",
     "no_content_under_two_labels",
     "no_shortcut",

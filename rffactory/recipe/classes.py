@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import Field
 
-from rffactory.core.distributions import limiting_checks
 from rffactory.core.errors import Key, SettingError
 from rffactory.core.settings import Settings, as_mapping, refuse_unknown, validate
 from rffactory.core.window import Window
@@ -31,7 +30,6 @@ class _Class(Settings):
     examples: int | None = Field(None, ge=1, le=MAX_EXAMPLES)
 
 
-@limiting_checks()
 def parse_classes(text: dict[str, Any], window: Window) -> tuple[dict[str, ClassSpec], tuple[Noise, ...]]:
     """The classes, and the noise that they bring: a background's recordings are heard behind every class."""
     sizes, named = validate(Sizes, text, beside=text), text.get("classes", {})

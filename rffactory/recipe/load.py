@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from rffactory.core.distributions import limiting_checks
 from rffactory.core.errors import SettingError, no_such
 from rffactory.core.plugins import load_plugin
 from rffactory.core.settings import blaming, refuse_unknown, validate
@@ -37,6 +38,7 @@ def load_recipe(name: str | Path, settings: Iterable[str] = ()) -> Recipe:
         raise draft.locate(error) from None
 
 
+@limiting_checks()
 def _parse(draft: Draft) -> Recipe:
     refuse_unknown(draft.text, KEYS, ())
     for plugin, key in as_list(draft.text.get("plugins"), ("plugins",)):

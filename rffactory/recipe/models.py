@@ -66,14 +66,15 @@ class Models:
         return "compact_cnn" if "time" in axes else "burst_net" if "burst" in axes else "mlp"
 
     def _add(self, name: str, children: tuple[str, ...]) -> None:
+        if name in self.specs:
+            return
         for role in ("start", "teacher"):
             needed = self.given[name].get(role)
             if needed in (name, *children):
                 raise SettingError(("models", name, role), "leads back to this model. Break the circle.")
             if isinstance(needed, str) and needed in self.given:
                 self._add(needed, (name, *children))
-        if name not in self.specs:
-            self.specs[name] = self.parse(self.given[name], ("models", name))
+        self.specs[name] = self.parse(self.given[name], ("models", name))
 
     def parse(self, given: dict[str, Any], key: Key) -> ModelSpec:
         given = {name: value for name, value in given.items() if value is not None}

@@ -7,7 +7,6 @@ from pydantic import Field
 from rffactory.core.distributions import (
     Varying,
     count_checks,
-    limiting_checks,
     parameter_types,
     parse_distribution,
     parse_varying,
@@ -56,7 +55,6 @@ def parse_component(data: dict[str, Any], key: Key, window: Window, beside: tupl
     return Component(source, parse_distribution(data.get("gain_db", 0), Decibels, (*key, "gain_db")))
 
 
-@limiting_checks()
 def parse_noises(data: object, key: Key, window: Window) -> tuple[Noise, ...]:
     if not (items := as_list(data, key)):
         raise SettingError(key, "is empty. List a source such as {kind: white}; for little noise, raise `snr_db`.")
@@ -94,7 +92,6 @@ def _check_corners(signal: Varying, key: Key, window: Window) -> None:
             check_fits(SIGNALS[signal.kind].Params(**corner), window)
 
 
-@limiting_checks()
 def override_signals(
     data: object, key: Key, classes: dict[str, tuple[Component, ...]], window: Window
 ) -> dict[str, tuple[Component, ...]]:
@@ -141,7 +138,6 @@ def _parse_recorded(data: dict[str, Any], key: Key, beside: tuple[str, ...], *, 
     return Recorded(tuple(patterns), stated, clean, retune, treatment.vectors, choice, is_noise, treatment.imported)
 
 
-@limiting_checks()
 def parse_impairments(data: object, key: Key) -> tuple[Varying, ...]:
     steps = []
     for item, at in as_list(data, key):

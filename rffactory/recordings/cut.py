@@ -89,6 +89,8 @@ def _whole(recording: Recording, found: Survey, cut: Cut, window: Window, rng: G
         else:
             iq = tuned(keep_bursts(iq, bursts, found.receiver_floor))
         iq *= (on := keyed(iq, boxes, window.sample_rate))
+        # All that a window holds of a train of pulses may be a gap.
+        boxes = tuple(box for box in boxes if on[box.span(window.sample_rate)].any())
     if not (bursts and cut.clean):
         iq = tuned(recorded)
         if size < window.length:

@@ -72,5 +72,10 @@ def _burst(burst: Burst, found: Survey, rate: float) -> dict[str, float]:
     return box._asdict() | {
         "bandwidth_hz": burst.core * rate,
         "snr_db": _decibels(burst.power / found.noise_power),
-        "at_edge": bool(max(-burst.low, burst.high) >= EDGE),
+        "at_edge": is_at_edge(burst),
     }
+
+
+def is_at_edge(burst: Burst) -> bool:
+    """Whether the receiver's band may have cut it."""
+    return bool(max(-burst.low, burst.high) >= EDGE)

@@ -109,7 +109,7 @@ def _rows(spec: ModelSpec, design: Design) -> tuple[int, int, int, int]:
 def _seconds(work: Callable[[], object], device: torch.device) -> float:
     """The best of a few runs, since the first pays for set-up."""
     times: list[float] = []
-    while len(times) < 2 or (len(times) < 6 and sum(times) < 0.2):
+    while len(times) < (1 if sum(times) > 5 else 2) or (len(times) < 6 and sum(times) < 0.2):
         began = time.perf_counter()
         work()
         if device.type == "cuda":
@@ -122,7 +122,9 @@ def _render_s(feature: Feature, device: torch.device) -> float:
     window = feature.window
     count = min(max(TRIAL_VALUES // window.length, 1), 32)
     iq = torch.randn(count, window.length, dtype=torch.float32 if window.real else torch.complex64, device=device)
-    return _seconds(lambda: feature(iq), device) / count + ROW_S + SAMPLE_S * window.length
+    if (each := _seconds(lambda: feature(iq[:1]), device)) < 0.01:
+        each = _seconds(lambda: feature(iq), device) / count
+    return each + ROW_S + SAMPLE_S * window.length
 
 
 def _time_network(spec: ModelSpec, task: Task, device: torch.device) -> _Costs:
@@ -133,7 +135,7 @@ def _time_network(spec: ModelSpec, task: Task, device: torch.device) -> _Costs:
         values.data.fill_(1)
     count = spec.params.batch_size
     if device.type == "cpu":
-        count = min(max(TRIAL_VALUES // math.prod(task.axes.values()), 2), count)
+        count = min(max(TRIAL_VALUES // math.prod(task.axes.values()), 2), count, 32)
     features = torch.rand(count, *task.axes.values(), device=device)
     forward = _seconds(lambda: network.loss(features) if spec.pretrains else network(features), device) / count
     size = sum(weight.nbytes for weight in weights)

@@ -16,7 +16,20 @@ from rffactory.audit.leaks import no_sample_in_two_splits
 from rffactory.dataset import render
 from rffactory.recipe.audit import OF_DATA
 from rffactory.signals import psk
-from support import DEVICES, SMALL, built, cli, noise, pulses, record_devices, run, statuses, through_receiver, write
+from support import (
+    DEVICES,
+    SMALL,
+    built,
+    carrier,
+    cli,
+    noise,
+    pulses,
+    record_devices,
+    run,
+    statuses,
+    through_receiver,
+    write,
+)
 
 FEW = "--set", "examples_per_class=20"
 ONLY_DATA = "features: {}\nmodels: {}\n"
@@ -179,6 +192,14 @@ def test_classes_that_each_come_from_one_day(tmp_path, days, status):
     head = "sample_rate: 250k\nlength: 2048\nexamples_per_class: 10\n"
     check = audit(tmp_path, head + "labels: {recordings: labels.csv, sample_rate: 250k}")[1]["varied_surroundings"]
     assert (check["status"], "cannot tell the transmitter" in check["detail"]) == (status, status == "warning")
+
+
+def test_bursts_on_the_edge_of_the_recorded_band(tmp_path):
+    record_devices(tmp_path, 3)
+    for path in tmp_path.glob("quick/*"):
+        (np.fromfile(path, "c8") * carrier(32768, 84e3)).astype("c8").tofile(path)
+    check = audit(tmp_path, DEVICES)[1]["bursts_within_band"]
+    assert (check["status"], check["measured"]["at_edge"]) == ("warning", {"quick": 1, "slow": 0})
 
 
 def test_an_unknown_check_cannot_be_accepted(tmp_path):

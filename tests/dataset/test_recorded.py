@@ -6,7 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rffactory as rf
+from rffactory.core.window import Window
 from rffactory.dataset.splits import apportion
+from rffactory.recordings.cut import Cut, cut_clip
+from rffactory.recordings.index import survey_of
 from support import (
     DEVICES,
     RATE,
@@ -189,3 +192,13 @@ def test_a_signal_that_fills_the_band_is_taken_from_every_file(tmp_path):
         (noise(32768, number) + stray).astype(np.complex64).tofile(tmp_path / f"{number}.cf32")
     classes = "classes: {a: {recordings: '*.cf32', sample_rate: 250k, clean: false}}"
     assert build(tmp_path, f"sample_rate: 250k\nlength: 1024\n{classes}").examples["source"].nunique() == 6
+
+
+def test_a_window_that_holds_only_a_gap_of_a_burst_has_no_box_for_it(tmp_path):
+    sent = pulses(32768, width=100, period=1000, count=9, start=9000, frequency=40e3)
+    through_receiver(sent, 0).tofile(tmp_path / "a.cf32")
+    recording, window = rf.open_recording(tmp_path / "a.cf32", 250e3), Window(sample_rate=250e3, length=512)
+    found = survey_of(recording, window.model_copy(update={"length": 32768}))
+    train = found.bursts[0]._replace(stop=found.bursts[-1].stop)
+    cuts = (Cut(start, (0, 32768), [train], 40e3, 0, clean=True) for start in (9800, 10_300))
+    assert [len(cut_clip(recording, found, cut, window, None).boxes) for cut in cuts] == [1, 0]
