@@ -15,6 +15,7 @@ from rffactory.dsp.resample import cut_band, fill_band
 from rffactory.dsp.shift import shift_clip
 from rffactory.recordings.recording import Recording
 
+FAINTEST = 1e-3  # of the strongest burst in a window
 LEAST_GAP = 8192  # samples, that cost as much as starting on another part
 
 
@@ -34,9 +35,27 @@ class Cut:
 
 
 def cut_clip(recording: Recording, found: Survey, cut: Cut, window: Window, rng: Generator) -> Clip:
-    if not (cut.clean and cut.bursts and recording.sample_rate == window.sample_rate):
-        return _whole(recording, found, cut, window, rng, phase=0.0)
-    # All but the bursts will be silent, so only they are read and worked on.
+    if cut.clean and cut.bursts and recording.sample_rate == window.sample_rate:
+        clip = _in_parts(recording, found, cut, window, rng)
+    else:
+        clip = _whole(recording, found, cut, window, rng, phase=0.0)
+    return _without_gaps(clip) if cut.clean and len(clip.boxes) > 1 else clip
+
+
+def _without_gaps(clip: Clip) -> Clip:
+    """All that a window holds of a train of pulses may be a gap, in which some noise is then taken for a pulse."""
+    spans = [box.span(clip.sample_rate) for box in clip.boxes]
+    levels = [np.vdot(clip.iq[span], clip.iq[span]).real / max(np.count_nonzero(clip.on[span]), 1) for span in spans]
+    if len(kept := np.flatnonzero(np.array(levels) >= FAINTEST * max(levels))) == len(spans):
+        return clip
+    on = np.zeros_like(clip.on)
+    for place in kept:
+        on[spans[place]] = clip.on[spans[place]]
+    return Clip(clip.iq * on, clip.sample_rate, tuple(clip.boxes[place] for place in kept), on)
+
+
+def _in_parts(recording: Recording, found: Survey, cut: Cut, window: Window, rng: Generator) -> Clip:
+    """All but the bursts will be silent, so only they are read and worked on."""
     iq, on, boxes = np.zeros(window.length, np.complex64), np.zeros(window.length, bool), list[Box]()
     for first, last, bursts in _groups(cut, len(found.floor), window.length):
         own, part = (
@@ -89,8 +108,6 @@ def _whole(recording: Recording, found: Survey, cut: Cut, window: Window, rng: G
         else:
             iq = tuned(keep_bursts(iq, bursts, found.receiver_floor))
         iq *= (on := keyed(iq, boxes, window.sample_rate))
-        # All that a window holds of a train of pulses may be a gap.
-        boxes = tuple(box for box in boxes if on[box.span(window.sample_rate)].any())
     if not (bursts and cut.clean):
         iq = tuned(recorded)
         if size < window.length:

@@ -197,8 +197,11 @@ def test_a_signal_that_fills_the_band_is_taken_from_every_file(tmp_path):
 def test_a_window_that_holds_only_a_gap_of_a_burst_has_no_box_for_it(tmp_path):
     sent = pulses(32768, width=100, period=1000, count=9, start=9000, frequency=40e3)
     through_receiver(sent, 0).tofile(tmp_path / "a.cf32")
-    recording, window = rf.open_recording(tmp_path / "a.cf32", 250e3), Window(sample_rate=250e3, length=512)
-    found = survey_of(recording, window.model_copy(update={"length": 32768}))
-    train = found.bursts[0]._replace(stop=found.bursts[-1].stop)
-    cuts = (Cut(start, (0, 32768), [train], 40e3, 0, clean=True) for start in (9800, 10_300))
-    assert [len(cut_clip(recording, found, cut, window, None).boxes) for cut in cuts] == [1, 0]
+    recording, window = rf.open_recording(tmp_path / "a.cf32", 250e3), Window(sample_rate=250e3, length=2048)
+    found = survey_of(recording, window)
+    trains = [found.bursts[0]._replace(start=start, stop=stop) for start, stop in ((9000, 10_700), (11_000, 17_100))]
+    clips = [
+        cut_clip(recording, found, Cut(at, (0, 32768), trains, 40e3, 0, True), window, None) for at in (9800, 10_300)
+    ]
+    assert [len(clip.boxes) for clip in clips] == [2, 1]
+    assert not clips[1].on[:600].any()
