@@ -93,7 +93,7 @@ def energy_in_bursts(evidence: Evidence) -> Finding:
     detail = f"Each of {measured['boxes']:,} labelled bursts in {len(sample)} examples has energy in its box."
     if sample["in_boxes"].notna().any():
         measured["least_share"] = round(float(sample["in_boxes"].min()), 3)
-        detail += f" The boxes hold at least {measured['least_share']:.0%} of an example's signal."
+        detail += f" In the worst example, the boxes hold {measured['least_share']:.0%} of the signal."
     return Finding("passed", detail, measured)
 
 
@@ -137,7 +137,9 @@ def bursts_within_band(evidence: Evidence) -> Finding:
             f"Bursts reach the edge of the recorded band, and may be cut: {some(cut)}. {fix}",
             {"at_edge": shares},
         )
-    detail = f"In any class, at most {max(shares.values()):.0%} of the bursts reach the edge of the recorded band."
+    detail = (
+        f"In every class, {1 - max(shares.values()):.0%} of the bursts or more are clear of the recorded band's edge."
+    )
     return Finding("passed", detail, {"at_edge": shares})
 
 
