@@ -68,7 +68,7 @@ def snr_matches_label(evidence: Evidence) -> Finding:
         return Finding(
             "failed",
             f"Row {worst.name} ({worst['label']}) measures {worst['snr_error_db']:+.1f} dB from its snr_db. "
-            "Check any plugin that the class uses: a clip's `on` must mark the samples in which it is keyed.",
+            "Check any plugin that the class uses: it must draw from `rng` alone, and mark in `on` where it is keyed.",
             measured,
         )
     where = ", before the `receiver`" if evidence.dataset.conditions.receiver else ""

@@ -3,7 +3,9 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,9 +14,10 @@ from rffactory.audit.evidence import Evidence
 from rffactory.audit.finding import Finding, some
 from rffactory.audit.stretches import stretches
 from rffactory.dataset.dataset import Dataset
+from rffactory.dataset.rows import checksum
 from rffactory.dsp.anchors import SPAN
-from rffactory.recordings.entry import Entry
 
+_NOISE = "background or noise"
 LEAST_STRETCH = 4 * SPAN  # two noise-free recordings may share a preamble
 
 
@@ -26,7 +29,7 @@ def no_sample_in_two_splits(evidence: Evidence) -> Finding:
     faults += [f"The group {name} is in {' and '.join(sorted(own))}" for name, own in groups.items() if len(own) > 1]
     if faults:
         return Finding("failed", f"{some(faults)}. Delete splits.json, to deal the recordings afresh.")
-    if faults := _equal_rows(dataset, "split") + _shared_stretches(evidence):
+    if faults := _equal_rows(evidence, "split") + _shared_stretches(evidence):
         return Finding("failed", f"{some(faults)}. Remove the copy or the slice, and keep the original.")
     detail = f"No stretch of the {len(reads)} recordings in use is read by two splits, or repeated in another's."
     if dataset.design.imported and "group" not in dataset.example(0).components[0].parameters:
@@ -40,11 +43,14 @@ def no_content_under_two_labels(evidence: Evidence) -> Finding:
     dataset = evidence.dataset
     uses, table = stretches(evidence)
     alone = {label for label in dataset.classes if len(dataset.design.classes[label].components) == 1}
-    table = table[table["burst"] & table["use"].isin([use for use, (label, _) in enumerate(uses) if label in alone])]
-    sizes = table["use"].value_counts()
-    shared = _pairs(
-        table.assign(side=pd.factorize(pd.Series([label for label, _ in uses]))[0][table["use"].astype(int)])
-    )
+    # Background and noise stand behind every class, and so have no label.
+    sides = np.array([dataset.classes.index(label) if label and label in alone else -1 for label, _ in uses] or [0])
+    compared = [use for use, (label, _) in enumerate(uses) if label is None or label in alone]
+    table = table[table["burst"].astype(bool) & table["use"].isin(compared)]
+    sizes, shared = table["use"].value_counts(), _pairs(table.assign(side=sides[table["use"].astype(int)]))
+    # Two classes may be different emitters that are on together.
+    apart = (shared["centre_x"] - shared["centre_y"]).abs() * 2 + (shared["width_x"] - shared["width_y"]).abs()
+    shared = shared[np.isinf(shared["width_x"] + shared["width_y"]) | (apart <= 0.3 * shared["width_x"])]
     counts = shared.value_counts(["use_x", "use_y"]).items()
     pairs = {tuple(sorted(pair)) for pair, count in counts if 2 * count >= min(sizes[pair[0]], sizes[pair[1]])}
     of_file = defaultdict(list)  # a file that is too short or too regular for anchors
@@ -52,10 +58,10 @@ def no_content_under_two_labels(evidence: Evidence) -> Finding:
         if label in alone:
             of_file[entry.samples, tuple(entry.survey.bursts), tuple(entry.survey.live)].append(use)
     pairs |= {pair for own in of_file.values() for pair in combinations(own, 2)}
-    faults = _equal_rows(dataset, "label") + [
-        f"{one.name} ({label}) has the samples of {other.name} ({other_label})"
+    faults = _equal_rows(evidence, "label") + [
+        f"{one.name} ({label or _NOISE}) has the samples of {other.name} ({other_label or _NOISE})"
         for (label, one), (other_label, other) in ((uses[first], uses[second]) for first, second in sorted(pairs))
-        if label != other_label and _same_band(one, other)
+        if label != other_label
     ]
     if faults:
         return Finding("failed", f"{some(faults)}. Leave each in the class that it belongs to.")
@@ -89,14 +95,25 @@ def _overlaps(reads: dict[str, dict[str, array]]) -> Iterator[tuple[str, tuple[s
                 yield content, pair
 
 
-def _equal_rows(dataset: Dataset, column: str) -> list[str]:
+def _equal_rows(evidence: Evidence, column: str) -> list[str]:
     """Rows of an imported set that are equal, and differ in `column`."""
-    if not (dataset.design.imported and dataset.is_stored("mixed")):
+    if not evidence.dataset.design.imported:
         return []
-    sides = dataset.identities[column]
-    table = pd.DataFrame({"hash": dataset.summary("mixed")["checksum"], "side": pd.factorize(sides)[0]})
+    sides = evidence.dataset.identities[column]
+    table = pd.DataFrame({"hash": _checksums(evidence), "side": pd.factorize(sides)[0]})
     pairs = _pairs(table.reset_index(names="row"))[["row_x", "row_y"]].to_numpy()
     return [f"row {one} ({sides[one]}) equals row {other} ({sides[other]})" for one, other in pairs[:1000]]
+
+
+@lru_cache(1)
+def _checksums(evidence: Evidence) -> np.ndarray:
+    if evidence.dataset.is_stored("mixed"):
+        return evidence.dataset.summary("mixed")["checksum"]
+    return evidence.measure(_checksum, np.arange(len(evidence.dataset)))["checksum"].to_numpy()
+
+
+def _checksum(dataset: Dataset, row: int) -> dict[str, Any]:
+    return {"checksum": np.uint64(checksum(dataset.mixed[row]))}
 
 
 def _pairs(table: pd.DataFrame) -> pd.DataFrame:
@@ -116,11 +133,3 @@ def _shared_stretches(evidence: Evidence) -> list[str]:
         if last - first + SPAN >= LEAST_STRETCH or 2 * count >= min(sizes[one], sizes[other])
     ]
     return list(dict.fromkeys(faults))
-
-
-def _same_band(one: Entry, other: Entry) -> bool:
-    """Two classes may be different emitters that are on together."""
-    if not (one.survey.bursts and other.survey.bursts):
-        return True
-    lows, highs = np.transpose([np.median([burst[2:4] for burst in own.survey.bursts], axis=0) for own in (one, other)])
-    return bool(highs.min() - lows.max() >= 0.7 * (highs.max() - lows.min()))

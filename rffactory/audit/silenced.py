@@ -14,10 +14,12 @@ from rffactory.dataset.example import Drawn, Example
 from rffactory.dsp.arrays import power
 from rffactory.dsp.floor import hann
 from rffactory.dsp.mix import mix_parts, unit_power
+from rffactory.dsp.vectors import OF_PEAK, smoothed_energy
 from rffactory.recordings.choose import WEAKER
 from rffactory.recordings.cut import Cut, cut_clip
 
 EXCERPT, BINS = 1024, 32
+SEEN_DB = 0.3
 FAINT = 1e-3  # of a signal's power: a filter's tails are under this
 
 
@@ -25,7 +27,11 @@ def measure_silenced(dataset: Dataset, row: int) -> dict[str, Any]:
     """At the highest SNR, where the added noise hides least. `seen` is whether every source has idle samples."""
     design, renderer = dataset.design, dataset.renderer
     example = replace(dataset.example(row), snr_db=max(dataset.conditions.snr_db.values))
-    clips, noise, size = renderer.components(example), renderer.own_noise(example), min(EXCERPT, design.window.length)
+    clips, noise, size = (
+        renderer.components(example),
+        renderer.own_noise(example),
+        min(EXCERPT, max(design.window.length // 4, 16)),
+    )
     between = [_between(dataset, example, number, clip, size) for number, clip in enumerate(clips)]
 
     def heard(signals: list[np.ndarray], noise: np.ndarray) -> np.ndarray:
@@ -34,8 +40,11 @@ def measure_silenced(dataset: Dataset, row: int) -> dict[str, Any]:
         return renderer.received(example, np.add(*parts))
 
     idle = [iq for iq in between if iq is not None]
+    silenced, rng = heard(idle, noise[:size]), example.stream(design.seed, "probe")
+    # How far the sources' own floor lifts the noise, as far as a model could tell.
+    lift = 10 * np.log10(power(silenced).mean() / power(heard([], noise[:size])).mean()) + rng.normal(0, SEEN_DB)
     return {
-        "values": _described(heard(idle, noise[:size])),
+        "values": np.r_[_described(silenced), [lift] * 4],
         "seen": len(idle) == len(clips),
         "recorded": any(drawn.file for drawn in example.components),
     } | _cues(heard([clip.iq for clip in clips], noise))
@@ -47,6 +56,8 @@ def _between(dataset: Dataset, example: Example, number: int, clip: Clip, size: 
     if drawn.file and not drawn.parameters["clean"]:
         rng = example.stream(dataset.design.seed, number, "samples")
         recorded = dataset.renderer.source(drawn, rng).iq
+        if "vector" in drawn.parameters:
+            return _quietest(clip.iq, size)
         if (idle := _idle(dataset, drawn, window.model_copy(update={"length": size}), rng)) is None:
             return None
         gain = np.float32(np.linalg.norm(clip.iq) / np.linalg.norm(recorded))
@@ -57,6 +68,13 @@ def _between(dataset: Dataset, example: Example, number: int, clip: Clip, size: 
     idle = clip.iq[outside]
     is_there = len(idle) >= size // 4 and np.median(power(idle)) > FAINT * power(clip.iq[clip.on]).mean()
     return np.resize(idle, size) if is_there else np.zeros(size, clip.iq.dtype)
+
+
+def _quietest(iq: np.ndarray, size: int) -> np.ndarray | None:
+    """Of a vector, whose bursts are known by their energy alone."""
+    blocks = iq[: len(iq) // size * size].reshape(-1, size)
+    peaks = np.array([smoothed_energy(block).max() for block in blocks])
+    return blocks[peaks.argmin()] if peaks.min() < OF_PEAK * peaks.max() else None
 
 
 def _idle(dataset: Dataset, drawn: Drawn, window: Window, rng: Generator) -> np.ndarray | None:

@@ -2,6 +2,7 @@
 
 import io
 import math
+from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from rffactory.core.documents import write_whole
 from rffactory.core.fingerprint import code_fingerprint, fingerprint
 from rffactory.core.progress import progress
 from rffactory.core.settings import validate
-from rffactory.dsp.anchors import SPAN, anchors
+from rffactory.dsp.anchors import ANCHOR, SPAN, anchors
 from rffactory.recipe.schema import Recorded
 from rffactory.recordings.entry import Entry
 from rffactory.recordings.files import open_stated
@@ -25,7 +26,7 @@ MOST_ANCHORS, LEAST_SPACING = 2**20, 32
 
 @lru_cache(1)
 def stretches(evidence: Evidence) -> tuple[list[tuple[str | None, Entry]], pd.DataFrame]:
-    """Each use of a file, with its class; and the anchors, with their `use`, `split` and whether in a `burst`."""
+    """Each use of a file, with its class; and the anchors, with their `use`, `split`, and any `burst` with its band."""
     dataset = evidence.dataset
     uses = [
         (label, source, identity, entry)
@@ -36,8 +37,7 @@ def stretches(evidence: Evidence) -> tuple[list[tuple[str | None, Entry]], pd.Da
     ]
     files = {entry.samples: dataset.layout.files[identity] for _, _, identity, entry in uses}
     total = sum({entry.samples: entry.n_samples for *_, entry in uses}.values())
-    # In coarse steps, so that a new recording seldom outdates what is cached of the others.
-    spacing = LEAST_SPACING * 8 ** max(math.ceil(math.log(max(total, 1) / MOST_ANCHORS / LEAST_SPACING, 8)), 0)
+    spacing = _spacing(total)
     found = {}
     with progress("comparing recordings", len(files)) as advance:
         scans = evidence.mapper(partial(_anchors_cached, evidence.cache, spacing), files.items())
@@ -48,22 +48,35 @@ def stretches(evidence: Evidence) -> tuple[list[tuple[str | None, Entry]], pd.Da
     for use, (_, source, _, entry) in enumerate(uses):
         dealt = [(splits.index(split), start, stop) for split, start, stop in dataset.drawer.deal[entry.content]]
         tables.append(_readable(source, entry, dealt, *found[entry.samples]).assign(use=use))
-    table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=_COLUMNS)
+    table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=_COLUMNS, dtype=float)
     return [(label, entry) for label, _, _, entry in uses], table
 
 
-_COLUMNS = ["hash", "start", "split", "burst", "use"]
+_COLUMNS = ["hash", "start", "split", "burst", "centre", "width", "use"]
+
+
+def _spacing(n_samples: int) -> int:
+    """In coarse steps, so that a new recording seldom outdates what is cached of the others."""
+    return LEAST_SPACING * 8 ** max(math.ceil(math.log(max(n_samples, 1) / MOST_ANCHORS / LEAST_SPACING, 8)), 0)
+
+
+def cached_bytes(n_samples: int) -> int:
+    """Few samples are scanned as quickly as a cache is read."""
+    return 0 if (spacing := _spacing(n_samples)) == LEAST_SPACING else ANCHOR.itemsize * n_samples // spacing
 
 
 def _anchors_cached(cache: Path, spacing: int, file: tuple[str, dict[str, Any]]) -> tuple[np.ndarray, int]:
     """And the file's length. It is read as it was recorded, since cropping changes every sample."""
     samples, known = file
     recording = open_stated(Path(known["path"]), validate(Stated, known["stated"]))
+    if spacing == LEAST_SPACING:
+        return anchors(recording, spacing), len(recording)
     note = cache / f"anchors-{fingerprint(samples, spacing, code_fingerprint(anchors.__module__))}.npy"
-    if not note.exists():
-        np.save(content := io.BytesIO(), anchors(recording, spacing))
-        write_whole(note, content.getbuffer())
-    return np.load(note), len(recording)
+    with suppress(OSError, ValueError, EOFError):
+        return np.load(note), len(recording)
+    np.save(content := io.BytesIO(), found := anchors(recording, spacing))
+    write_whole(note, content.getbuffer())
+    return found, len(recording)
 
 
 def _readable(
@@ -73,8 +86,13 @@ def _readable(
     split, in_burst = np.full(len(found), -1, np.int8), np.ones(len(found), bool)
     for number, first, last in dealt:
         split[(first <= starts) & (stops <= last)] = number
-    if entry.survey.bursts and not source.is_noise:
-        begun, ended = np.sort(np.array([burst[:2] for burst in entry.survey.bursts]).T) / entry.n_samples
-        in_burst = np.searchsorted(begun, stops) > np.searchsorted(ended, starts)
-    table = pd.DataFrame({"hash": found["hash"], "start": found["start"], "split": split, "burst": in_burst})
-    return table[(split >= 0) & (in_burst | (not source.clean))]
+    table = pd.DataFrame({"hash": found["hash"], "start": found["start"], "centre": 0.0, "width": np.inf})
+    if bursts := [] if source.is_noise else sorted(entry.survey.bursts):
+        begun, ended, lows, highs = np.transpose([burst[:4] for burst in bursts])
+        latest = np.searchsorted(begun / entry.n_samples, stops)
+        in_burst = latest > np.searchsorted(np.sort(ended) / entry.n_samples, starts)
+        table["centre"], table["width"] = (lows + highs)[latest - 1] / 2, (highs - lows)[latest - 1]
+    else:
+        begun, ended = np.sort(np.reshape(entry.survey.live, (-1, 2)).T) / entry.n_samples
+        split[np.searchsorted(begun, starts, "right") <= np.searchsorted(ended, stops)] = -1
+    return table.assign(split=split, burst=in_burst)[(split >= 0) & (in_burst | (not source.clean))]

@@ -13,8 +13,9 @@ from typing import Any
 
 from rffactory.build.contents import is_intact, list_files, remove_stage, used_bytes
 from rffactory.build.publish import claim, clear_old, link, publish
+from rffactory.build.sizes import stage_bytes
 from rffactory.build.stages import stages_of
-from rffactory.core.documents import read_document, write_document
+from rffactory.core.documents import damaged, read_document, write_document
 from rffactory.core.errors import InputError
 from rffactory.core.fingerprint import fingerprint
 from rffactory.core.locks import taking_turns
@@ -27,7 +28,6 @@ from rffactory.dataset.sources import Located, locate_sources, open_sources
 from rffactory.dataset.splits import Deal, extend_deal
 from rffactory.recipe.schema import Recipe
 from rffactory.recordings.index import stamp
-from rffactory.training.estimate import model_bytes
 
 KEPT_BUILDS = 3
 
@@ -88,6 +88,8 @@ class Build:
             folder = self.folder(key)
             if (folder / MANIFEST).exists():
                 manifest = read_document(folder / MANIFEST)
+                if "files" not in manifest:
+                    raise damaged(folder / MANIFEST)
                 if is_intact(folder, manifest["files"]):
                     self._manifests[key] = manifest
         return self._manifests.get(key)
@@ -113,8 +115,7 @@ class Build:
         for key in keys:
             known = self.root.exists() and all(map(self.is_sound, self.stages[key].inputs))
             if not (known and self.is_sound(key)):
-                size = self.stages[key].bytes + self._weights.get(key, 0)
-                needed += max(size - (used_bytes(self.folder(key)) if known else 0), 0)
+                needed += max(self._bytes[key] - (used_bytes(self.folder(key)) if known else 0), 0)
         if needed > (free := free_bytes(self.root)):
             raise InputError(
                 f"{self.recipe.name} needs {show(needed, 'B')} more, and {self.root.parent} has {show(free, 'B')}. "
@@ -122,8 +123,8 @@ class Build:
             )
 
     @cached_property
-    def _weights(self) -> dict[str, int]:
-        return {f"models/{name}": size for name, size in model_bytes(self.recipe).items()}
+    def _bytes(self) -> dict[str, int]:
+        return stage_bytes(self.recipe, self.stages, self._opened)
 
     def begin(self, key: str) -> Path:
         """The stage's folder, with whatever an interrupted attempt left in it."""

@@ -6,19 +6,19 @@ from typing import Any
 import torch
 
 from rffactory.build.build import free_bytes
+from rffactory.build.sizes import stage_bytes
 from rffactory.build.stages import stages_of
 from rffactory.dataset.sources import open_sources
 from rffactory.dataset.splits import split_counts
 from rffactory.recipe.schema import Recipe
-from rffactory.training.estimate import model_bytes, model_seconds
+from rffactory.training.estimate import model_seconds
 
 
 def plan(recipe: Recipe, data: Path, device: torch.device) -> dict[str, Any]:
     design, stages, opened = recipe.design, stages_of(recipe), open_sources(recipe)
     classes = {label: dict.fromkeys(design.split, 0) | split_counts(design, label) for label in design.classes}
     models = {f"models/{name}": seconds for name, seconds in model_seconds(recipe, device).items()}
-    weights = {f"models/{name}": size for name, size in model_bytes(recipe).items()}
-    sizes = {key: stage.bytes + weights.get(key, 0) for key, stage in stages.items()}
+    sizes = stage_bytes(recipe, stages, opened)
     return {
         "name": recipe.name,
         "examples": design.n_examples,

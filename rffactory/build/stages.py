@@ -1,6 +1,5 @@
 """The stages of a recipe: what each reads, and which settings and code it depends on."""
 
-import math
 from dataclasses import dataclass, replace
 
 from rffactory.audit.data import checks_of
@@ -13,9 +12,6 @@ from rffactory.dataset.writer import ArrayStage
 from rffactory.features.base import Feature
 from rffactory.recipe.schema import Recipe
 
-TABLE_ROW_BYTES, SOURCE_BYTES = 250, 200
-PICTURE_BYTES, MOST_PICTURED = 25_000, 24  # for each class
-
 
 @dataclass(frozen=True)
 class Stage:
@@ -25,8 +21,6 @@ class Stage:
     """A fingerprint of its settings and code. Its inputs' fingerprints are added once they are built."""
     array: ArrayStage | None = None
     keep: bool = True
-    bytes: int = 0
-    """What it will take on disk, but for a model's weights."""
     gate: "Stage | None" = None
     """Its checks, which must pass before anything reads it. They are no part of its fingerprint."""
     checks: tuple[str, ...] = ()
@@ -39,16 +33,13 @@ class Stage:
 
 def stages_of(recipe: Recipe) -> dict[str, Stage]:
     """In an order in which they can be built."""
-    design, window, n_rows = recipe.design, recipe.design.window, recipe.design.n_examples
-    picture = PICTURE_BYTES * min(len(design.classes), MOST_PICTURED)
+    design, window = recipe.design, recipe.design.window
 
     def array(key: str, source: str, keep: bool, feature: Feature | None = None) -> Stage:
         stage = ArrayStage(key, window, feature)
         modules = [FEATURES.module_name(feature.kind)] if feature else []
         version = fingerprint(feature, code_fingerprint("rffactory.dataset.writer", *modules))
-        padded_rows = math.ceil(n_rows / stage.block_rows(n_rows)) * stage.block_rows(n_rows)
-        size = padded_rows * (stage.row_bytes + 40) + 4 * max(stage.row_shape)
-        return Stage(key, (source,), version, stage, keep, size * keep + picture)
+        return Stage(key, (source,), version, stage, keep)
 
     stages = []
     if recorded := design.recorded():
@@ -60,12 +51,7 @@ def stages_of(recipe: Recipe) -> dict[str, Stage]:
             )
         )
     code = rendering_code(design) + code_fingerprint("rffactory.dataset.table_writer")
-    size = sum(
-        one.count * (TABLE_ROW_BYTES + SOURCE_BYTES * (1 + len(one.components))) for one in design.classes.values()
-    )
-    stages.append(
-        Stage("examples", ("recordings",) if recorded else (), fingerprint(replace(design, views={}), code), bytes=size)
-    )
+    stages.append(Stage("examples", ("recordings",) if recorded else (), fingerprint(replace(design, views={}), code)))
     audit = _gate("audit", "mixed", recipe, "rffactory.audit.data", list(checks_of(design)), recipe.keep_mixed)
     stages += [array("raw", "examples", recipe.keep_raw), replace(array("mixed", "raw", recipe.keep_mixed), gate=audit)]
     for name, spec in recipe.features.items():
@@ -81,12 +67,11 @@ def stages_of(recipe: Recipe) -> dict[str, Stage]:
         trials = _gate(
             f"trials/{name}", f"models/{name}", recipe, "rffactory.audit.trials", trials_of(recipe, name), least
         )
-        stages.append(Stage(f"models/{name}", inputs, version, bytes=2 * PICTURE_BYTES, gate=trials))
+        stages.append(Stage(f"models/{name}", inputs, version, gate=trials))
     read = {key for stage in stages for key in stage.inputs if not key.startswith("models/")}
     code = code_fingerprint("rffactory.report.page") + rendering_code(design, *design.views.values())
     version = fingerprint(recipe.text, code, [stage.gate for stage in stages])
-    size = 2 * picture + 5 * PICTURE_BYTES * len(recipe.models)
-    stages.append(Stage("report", tuple(stage.key for stage in stages if stage.key not in read), version, bytes=size))
+    stages.append(Stage("report", tuple(stage.key for stage in stages if stage.key not in read), version))
     return {stage.key: stage for stage in stages}
 
 

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from numpy.random import Generator
 
-from rffactory.core.clip import Clip
+from rffactory.core.clip import Clip, as_clip
 from rffactory.core.registry import IMPAIRMENTS
 from rffactory.core.settings import Settings
 
@@ -21,5 +21,6 @@ def impair(clip: Clip, steps: list[dict[str, Any]], rng: Generator) -> Clip:
     """Apply drawn impairments, each a `kind` and its `parameters`, in order."""
     for step in steps:
         module = IMPAIRMENTS[step["kind"]]
-        clip = module.apply(module.Params.model_construct(**step["parameters"]), clip, rng=rng)
+        params = module.Params.model_construct(**step["parameters"])
+        clip = as_clip(module.apply(params, clip, rng=rng), len(clip.iq), step["kind"])
     return clip

@@ -7,9 +7,12 @@ from rffactory.cli.output import print_json, print_table
 from rffactory.core.documents import read_document
 from rffactory.core.errors import InputError
 from rffactory.dataset.layout import builds_in
+from rffactory.recipe.draft import read_draft
 
 
 def show_builds(name: str, *, data: Path, as_json: bool) -> None:
+    if Path(name).is_file():
+        name = str(read_draft(Path(name)).text.get("name", Path(name).stem))
     root = next((path for path in (data / name, Path(name).expanduser()) if (path / "current").exists()), None)
     if root is None:
         raise InputError(f"{data / name}: no finished build is here. Give a recipe's name, after `rffactory run`.")

@@ -49,10 +49,15 @@ def run_recipe(name: str, settings: list[str], *, data: Path, until: str, as_jso
         outcome["report"] = str(root / "report" / "index.html")
         outcome |= {key: metrics[key] for key in ("models", "sweeps", "checks") if key in metrics}
     if watcher.failures:
-        print(*watcher.failures, f"The build has stopped. Report: {outcome['report']}", sep="\n", file=sys.stderr)
+        print(
+            *watcher.failures,
+            f"The build has stopped. The report says how to go on: {outcome['report']}",
+            sep="\n",
+            file=sys.stderr,
+        )
         print_json(outcome) if as_json else None
         sys.exit(CHECK_FAILED)
-    outcome["build"] = (root / "current").readlink().name
+    outcome = {"checks": watcher.checks} | outcome | {"build": (root / "current").readlink().name}
     if as_json:
         print_json(outcome)
     else:
@@ -65,6 +70,7 @@ class _Watcher:
     def __init__(self) -> None:
         self.stages: dict[str, str] = {}
         self.failures: list[str] = []
+        self.checks: list[dict[str, Any]] = []
         self._began = time.monotonic()
 
     def hear(self, entry: dg.EventLogEntry) -> None:
@@ -80,8 +86,10 @@ class _Watcher:
                 print(made.metadata["warning"].value, file=sys.stderr)
         elif event and event.event_type == dg.DagsterEventType.ASSET_CHECK_EVALUATION:
             check = event.asset_check_evaluation_data
+            status = check.metadata["status"].value
+            self.checks.append({"name": check.check_name, "status": status, "detail": check.description})
             if not check.passed and check.severity == dg.AssetCheckSeverity.WARN:
-                if (status := check.metadata["status"].value) != "skipped":
+                if status != "skipped":
                     print(f"  {check.check_name}, {status}: {check.description}", file=sys.stderr)
             elif not check.passed:
                 self.failures.append(f"Check failed: {check.check_name}: {check.description}")

@@ -5,6 +5,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from rffactory.core.errors import InputError
+
 
 class Box(NamedTuple):
     """A burst's extent. Frequencies are offsets from the centre."""
@@ -50,3 +52,11 @@ class Clip:
 
     def with_iq(self, iq: np.ndarray) -> Self:
         return replace(self, iq=iq)
+
+
+def as_clip(given: object, n_samples: int, maker: str) -> Clip:
+    """What a signal or an impairment has returned, which may be a plugin's."""
+    if not isinstance(given, Clip) or given.iq.shape != (n_samples,):
+        what = f"samples of shape {given.iq.shape}" if isinstance(given, Clip) else f"a {type(given).__name__}"
+        raise InputError(f"{maker} gave {what}. It must return an rf.Clip of {n_samples:,} samples.")
+    return given.with_iq(given.iq.astype(np.complex64)) if given.iq.dtype == np.complex128 else given

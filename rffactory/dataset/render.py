@@ -52,7 +52,10 @@ class Renderer:
                 clip = impair(clip, drawn.channel, example.stream(self.design.seed, number, "channel"))
             clip = clip.with_iq(clip.iq.real) if self.design.window.real else clip
             if not np.vdot(clip.iq, clip.iq):
-                raise InputError(f"classes.{example.label}: {drawn.source} gives only zeros with {drawn.parameters}.")
+                cause = f"gives only zeros with {drawn.parameters}"
+                if drawn.file:
+                    cause = f"is silent for a whole example, in a burst at sample {drawn.parameters['start_sample']:,}"
+                raise InputError(f"classes.{example.label}: {drawn.source} {cause}. Raise `length` over its gaps.")
             gain = 10 ** (drawn.gain_db / 10)
             if definition.per == "sum":  # gains are then ratios of amplitude, however long each component lasts
                 clips.append(at_power(clip, gain))

@@ -34,7 +34,7 @@ def _divide(start: int, stop: int, parts: int) -> list[tuple[int, int]]:
 def stretches_of(content: str, wishes: list[list[Wish]], window: Window) -> list[Stretch]:
     """A file is cut wherever a class in it wishes. Each part follows the class that has most at stake in it."""
     marks: list[tuple[float, float, str]] = []
-    cuts = {0.0, 1.0}
+    cuts, extents = {0.0, 1.0}, []
     for every in wishes:
         own = [wish for wish in every if wish[0].content == content]
         marks += [(sum(span) / 2 / entry.n_samples, 1 / len(every), split) for entry, span, split in own]
@@ -42,6 +42,9 @@ def stretches_of(content: str, wishes: list[list[Wish]], window: Window) -> list
             cuts |= {(before[1] + after[0]) // 2 / entry.n_samples} if old != new else set()
         if own:
             file = own[0][0]
+            extents.append((own[0][1][0], own[-1][1][1]))
+    # Classes that follow one another in a file have no part in common.
+    cuts |= {(end + start) // 2 / file.n_samples for (_, end), (start, _) in pairwise(sorted(extents)) if end <= start}
     parts: list[Stretch] = []
     for start, stop in pairwise(sorted(cuts)):
         stakes = Counter[str]()

@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 from pydantic import Field
 
+from rffactory.core.errors import InputError
 from rffactory.core.registry import FEATURES
 from rffactory.core.settings import Settings
 from rffactory.core.window import MAX_LENGTH, Window
@@ -50,7 +51,13 @@ class Feature:
 
     def __call__(self, iq: Array) -> Array:
         """Torch (batch, length) to float32 (batch, *shape)."""
-        return FEATURES[self.kind].compute(self.params, iq, self.window)
+        x = FEATURES[self.kind].compute(self.params, iq, self.window)
+        if self.kind not in FEATURES.added:
+            return x
+        if not isinstance(x, type(iq)) or x.shape[1:] != self.shape:
+            given = f"a {type(x).__name__} of shape {tuple(np.shape(x))}"
+            raise InputError(f"{self.kind} gave {given}. Its `axes` promise a tensor of (batch, *{self.shape}).")
+        return x.float()
 
     @property
     def axes(self) -> dict[str, np.ndarray]:

@@ -41,6 +41,8 @@ def parse_audit(text: dict[str, Any], models: dict[str, ModelSpec], splits: dict
     for name in accepted:
         if name not in OF_DATA + OF_MODELS:
             raise SettingError(("accept", name), no_such("check", name, OF_DATA + OF_MODELS))
+        if name == "classes_in_every_split":
+            raise SettingError(("accept", name), "nothing can be trained or scored without it. Change `split`.")
     least = _least_scores(text["least_score"], models) if "least_score" in text else {}
     if least and "val" not in splits:
         raise SettingError(("least_score",), "is judged on validation data. Give `val` a share in `split`.")

@@ -141,7 +141,7 @@ def annotated(found: Survey, recording: Recording, choice: Choice, notes: list[A
     bursts = []
     for note, during in zip(notes, _during(found.bursts, [note[:2] for note in notes]), strict=True):
         inside = main_emitter(during)
-        bursts += inside if inside and None in (note.low_hz, note.high_hz) else [_measured(note, recording, found)]
+        bursts += inside if inside and None in (note.low_hz, note.high_hz) else _marked(note, during, recording, found)
     bursts = sorted(_clipped(bursts, *choice.span(len(recording), recording.sample_rate)))
     allowed = [choice.allows(burst, recording.sample_rate) for burst in bursts]
     kept = list(compress(bursts, allowed))
@@ -149,6 +149,20 @@ def annotated(found: Survey, recording: Recording, choice: Choice, notes: list[A
     in_floor = any(found.floor[one.covers(len(found.floor))].max(initial=0) > one.level / 4 for one in kept)
     outside = [burst for burst, keep in zip(bursts, allowed, strict=True) if not keep]
     return replace(found, bursts=kept, has_idle=not in_floor), {OUT_OF_BOUNDS: outside}
+
+
+def _marked(note: Annotation, during: list[Burst], recording: Recording, found: Survey) -> list[Burst]:
+    """An annotation that was drawn loosely is cut to the bursts in its band, if it is idle outside them."""
+    whole = _measured(note, recording, found)
+    own = [one for one in during if whole.low < one.centre < whole.high and one.core < 2 * whole.core]
+    reached = [note.start, *accumulate((one.stop for one in own), max)]
+    gaps = zip(reached, [*(one.start for one in own), note.stop], strict=True)
+    start, stop = max(gaps, key=lambda gap: gap[1] - gap[0])
+    if not own or stop - start < 4 * len(found.floor):
+        return [whole]
+    parts = [_measured(note._replace(start=one.start, stop=one.stop), recording, found) for one in own]
+    idle = _measured(note._replace(start=start, stop=stop), recording, found)
+    return parts if idle.power < 0.05 * max(part.power for part in parts) else [whole]
 
 
 def _measured(note: Annotation, recording: Recording, found: Survey) -> Burst:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from rffactory.core.clip import Box, Clip
+from rffactory.core.clip import Box, Clip, as_clip
 from rffactory.core.registry import SIGNALS
 from rffactory.core.seeds import stream
 from rffactory.core.settings import Settings, blaming, validate
@@ -116,7 +116,7 @@ def render(kind: str, values: dict[str, Any], window: Window, rng: Generator) ->
     for start_s in np.arange(params.start, window.duration, params.period or 2 * window.duration):
         first = round(start_s * rate)
         if n_samples := min(longest, window.length - first):
-            burst = module.generate(params, n_samples=n_samples, sample_rate=rate, rng=rng)
+            burst = as_clip(module.generate(params, n_samples=n_samples, sample_rate=rate, rng=rng), n_samples, kind)
             iq[first : first + n_samples], on[first : first + n_samples] = burst.iq, burst.on
             boxes += [box.moved(by_s=first / rate) for box in burst.boxes]
     clip = Clip(iq, rate, tuple(map(_at_least_resolution, boxes)), on)

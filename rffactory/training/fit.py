@@ -102,6 +102,8 @@ def _run_fit(fit: Fit, folder: Path, checkpoint: Checkpoint, device: torch.devic
     with torch.random.fork_rng():
         torch.manual_seed(rng.integers(2**32))
         model = Model.untrained(card_of(spec, fit.dataset))
+        if spec.kind in MODELS.added:
+            _check_outputs(model)
         if spec.start:
             _start_from(load_model(fit.dataset.layout.stages[f"models/{spec.start}"]), model, title)
         if isinstance(model.network, Primed) and model.network.n_examples:
@@ -128,6 +130,11 @@ def _run_fit(fit: Fit, folder: Path, checkpoint: Checkpoint, device: torch.devic
             tables.append(predict_rows(model, test_on, spec.features, fit.val).assign(split="val"))
         pd.concat(tables, ignore_index=True).drop(columns="seconds").to_parquet(folder / "predictions.parquet")
     write_document(folder / "history.json", vars(history))
+
+
+def _check_outputs(model: Model) -> None:
+    if (shape := model.logits(torch.zeros(2, *model.feature.shape)).shape) != (2, model.card.task.outputs):
+        raise InputError(f"{model.card.kind} gave the shape {shape} for 2 examples. Give each `task.outputs` logits.")
 
 
 def _at_best(dataset: Dataset, conditions: Conditions, snr_db: float) -> Dataset:

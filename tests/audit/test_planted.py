@@ -40,10 +40,10 @@ def audit(folder, text, *options):
     result = cli("run", write(folder, text), "--data", folder / "data", "--until", "mixed", "--json", *options)
     assert result.exit_code in (0, 1), result.stderr
     outcome = json.loads(result.stdout)
-    checks = (
-        outcome["checks"] if result.exit_code else rf.open_dataset(outcome["folder"]).layout.manifest("audit")["checks"]
-    )
-    return result.exit_code, {check["name"]: check for check in checks}
+    if not result.exit_code:
+        said, outcome = statuses(outcome), rf.open_dataset(outcome["folder"]).layout.manifest("audit")
+        assert said == statuses(outcome)
+    return result.exit_code, {check["name"]: check for check in outcome["checks"]}
 
 
 def failed(folder, text, *options):
@@ -115,14 +115,15 @@ def test_narrow_and_wide_signals_have_their_energy_where_it_is_labelled(tmp_path
     assert (check["status"], check["measured"]["examples"]) == ("passed", 80)
 
 
-def test_a_set_with_silent_and_repeated_rows(tmp_path):
+@pytest.mark.parametrize("keep", ["true", "false"])
+def test_a_set_with_silent_and_repeated_rows(tmp_path, keep):
     rows = np.stack([noise(128, seed) for seed in range(40)])
-    rows[3], rows[20:] = 0, rows[19]
+    rows[3:9], rows[20:] = 0, rows[19]
     with h5py.File(tmp_path / "set.h5", "w") as file:
         file["X"], file["Z"] = rows.view(np.float32).reshape(40, 128, 2), np.zeros((40, 1))
         file["Y"] = np.eye(2)[np.arange(40) // 20]
     write(tmp_path, '["a", "b"]', "classes.json")
-    found = failed(tmp_path, "labels: {recordings: set.h5, sample_rate: 1M}\nsample_rate: 1M")
+    found = failed(tmp_path, "labels: {recordings: set.h5, sample_rate: 1M}\nsample_rate: 1M", f"--set=keep={keep}")
     assert set(found) == {"nothing_silent_or_broken", "no_sample_in_two_splits", "no_content_under_two_labels"}
 
 
@@ -159,6 +160,40 @@ def test_the_same_content_under_two_labels(tmp_path, first):
     record_devices(tmp_path, 3)
     np.fromfile(tmp_path / "quick/1.cf32", "c8")[first:].tofile(tmp_path / "slow/stray.cf32")
     assert "slow/stray.cf32" in failed(tmp_path, DEVICES)["no_content_under_two_labels"]
+
+
+def test_a_class_among_the_background(tmp_path):
+    record_devices(tmp_path, 3)
+    shutil.copytree(tmp_path / "quick", tmp_path / "idle")
+    text = DEVICES.replace("quick, sample", "quick, drop_background: false, sample")
+    found = failed(tmp_path, text + "noise: {recordings: idle, sample_rate: 250k}")
+    assert "(background or noise)" in found["no_content_under_two_labels"]
+
+
+def test_annotated_hoppers_that_are_on_together_and_loosely_marked_are_sound(tmp_path):
+    iq, notes = noise(200_000, level=0.03), []
+    for number in range(16):
+        for label, frequency in (("a", 60e3 * (-1) ** number), ("b", -60e3 * (-1) ** number)):
+            iq[(start := 12_000 * number + 5000) :][:2000] += carrier(2000, frequency)
+            edges = {"core:freq_lower_edge": frequency - 9e3, "core:freq_upper_edge": frequency + 9e3}
+            notes.append({"core:sample_start": start - 3000, "core:sample_count": 8000, "core:label": label} | edges)
+    iq.tofile(tmp_path / "band.sigmf-data")
+    overall = {"core:datatype": "cf32_le", "core:sample_rate": 250e3}
+    write(tmp_path, json.dumps({"global": overall, "annotations": notes}), "band.sigmf-meta")
+    assert failed(tmp_path, "sample_rate: 250k\nlength: 1024\nexamples_per_class: 30\nlabels: band.sigmf-meta") == {}
+    assert rf.open_dataset(tmp_path / "data/recipe").examples["start_sample"].mod(12_000).between(3900, 7100).all()
+
+
+@pytest.mark.parametrize("treatment", ["clean: false", "vectors: true"])
+def test_a_floor_that_differs_in_level_alone_is_a_shortcut(tmp_path, treatment):
+    for name, level in (("quick", 0.003), ("slow", 0.15)):
+        (tmp_path / name).mkdir()
+        for number in range(10):
+            sent = pulses(32768, width=600, period=2048, count=16, start=300, frequency=40e3)
+            (sent + noise(32768, number + len(name) * 99, level)).astype("c8").tofile(
+                tmp_path / name / f"{number}.cf32"
+            )
+    assert list(failed(tmp_path, DEVICES.replace("250 kHz}", f"250 kHz, {treatment}}}"))) == ["no_shortcut"]
 
 
 def test_a_receiver_that_gives_the_class_away_fails_unless_it_is_cleaned_out(tmp_path):

@@ -205,3 +205,11 @@ def test_a_window_that_holds_only_a_gap_of_a_burst_has_no_box_for_it(tmp_path):
     ]
     assert [len(clip.boxes) for clip in clips] == [2, 1]
     assert not clips[1].on[:600].any()
+
+
+def test_classes_that_follow_one_another_in_a_file_each_reach_every_split(tmp_path):
+    sent = pulses(200_000, width=1000, period=8000, count=24, start=3000, frequency=40e3)
+    through_receiver(sent, 0).tofile(tmp_path / "x.cf32")
+    text = DEVICES.replace("recordings: quick", "recordings: x.cf32, time: [0, 0.384]")
+    table = build(tmp_path, text.replace("recordings: slow", "recordings: x.cf32, time: [0.384, 0.8]")).examples
+    assert ((table["start_sample"] < 96_000) == (table["label"] == "quick")).all()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.random import Generator
 
-from rffactory.core.clip import Box, Clip
+from rffactory.core.clip import Box, Clip, as_clip
 from rffactory.core.registry import SIGNALS
 from rffactory.core.window import Window
 from rffactory.dsp.hopping import hop_cycle
@@ -73,6 +73,7 @@ def add_bursts(kind: str, params: "SignalParams", bursts: list[Placed], clip: Cl
             continue
         faster = max(math.ceil(2 * half / rate), 1)
         burst = SIGNALS[kind].generate(params, n_samples=(stop - start) * faster, sample_rate=rate * faster, rng=rng)
+        burst = as_clip(burst, (stop - start) * faster, kind)
         iq, phase = at_power(burst, gain**2).iq, rng.uniform(0, 2 * np.pi)
         if abs(place) + half > rate / 2:
             iq = heard_at(iq, rate * faster, rate, place) * np.complex64(np.exp(1j * phase))
