@@ -41,6 +41,8 @@ bench: install
 	$(BIN)/python benchmarks/v2x_conventions.py
 	$(BIN)/python benchmarks/drone.py
 	$(BIN)/python benchmarks/preparation.py
+	$(BIN)/python benchmarks/vgg_step.py
+	$(BIN)/rffactory run benchmarks/drone_short.yaml
 
 # Records the versions in .venv as the tested ones.
 constraints:

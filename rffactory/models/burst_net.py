@@ -5,7 +5,7 @@ from pydantic import Field
 from torch import nn
 from torch.nn.functional import dropout
 
-from rffactory.features.multiscale import FACTS, POINTS, PROFILE_VALUES, SURE
+from rffactory.features.multiscale import FACTS, POINTS, PROFILE_VALUES
 from rffactory.models.base import NetworkParams, Share, Task
 
 
@@ -15,13 +15,6 @@ class Params(NetworkParams):
         0.2, description="The share of a burst's values left out in training. Half as many findings are."
     )
     mirror: bool = Field(True, description="Train on bursts reversed in time or in frequency too.")
-    lean: float = Field(
-        0.0,
-        ge=0,
-        le=10,
-        description="Logits taken from the class that it usually gives an example with no sure burst. "
-        "This finds more faint signals, and raises more false alarms.",
-    )
     batch_size: int = Field(128, ge=2, le=65_536, description=NetworkParams.model_fields["batch_size"].description)
     learning_rate: float = Field(3e-3, gt=0, le=10, description="AdamW's peak rate.")
     weight_decay: float = Field(0.3, ge=0, le=10, description=NetworkParams.model_fields["weight_decay"].description)
@@ -36,8 +29,7 @@ class Network(nn.Module):
     def __init__(self, params: Params, task: Task) -> None:
         super().__init__()
         values, width = task.axes["value"], params.width
-        self.mirror, self.lean = params.mirror, params.lean
-        self.if_faint = nn.Buffer(torch.zeros(task.outputs))
+        self.mirror = params.mirror
         self.norm, self.dropout = nn.BatchNorm1d(values), params.dropout
         self.each = nn.Sequential(nn.Linear(values, width), nn.SiLU(), nn.Linear(width, width), nn.SiLU())
         self.head = nn.Sequential(nn.Linear(2 * width, width), nn.SiLU(), nn.Linear(width, task.outputs))
@@ -50,12 +42,7 @@ class Network(nn.Module):
             values = torch.cat([values[..., : len(FACTS)], dropout(values[..., len(FACTS) :], self.dropout)], dim=-1)
         findings = self.each(values) * (scores > 0)
         pooled = torch.cat([findings.amax(1), findings.sum(1) / 3], dim=1)
-        if not self.training:
-            return self.head(pooled).sub(self.if_faint, alpha=self.lean)
-        logits = self.head(dropout(pooled, self.dropout / 2))
-        if (faint := scores.amax((1, 2)).expm1() < SURE).any():  # a running mean of its answers to those
-            self.if_faint.lerp_(logits[faint].detach().float().softmax(1).mean(0), 0.01)
-        return logits
+        return self.head(dropout(pooled, self.dropout / 2, self.training))
 
 
 def _mirrored(features: torch.Tensor) -> torch.Tensor:
