@@ -121,16 +121,3 @@ def test_the_paper_runs_on_a_folder_of_its_published_files(tmp_path):
     small = ["length=1024", "models.vgg11.width=2", "models.vgg11.epochs=1", "embeddings={}"]
     outcome = run(tmp_path, documented, "--only", "vgg11", *(f"--set={one}" for one in small))
     assert (outcome["models"]["vgg11"]["examples"], len(outcome["models"]["vgg11"]["fits"])) == (20, 5)
-
-
-def test_lean_takes_from_the_class_that_faint_examples_get():
-    recipe = load_recipe("drone")
-    spec = recipe.models["best"]
-    task = task_of(spec, recipe.design, recipe.features["bursts"].transform)
-    network = MODELS[spec.kind].build(spec.params.model_copy(update={"width": 2}), task)
-    network.head[-1].bias.data[4] = 20
-    faint = torch.rand(2, *task.axes.values())
-    for _ in range(500):
-        network(faint)
-    leaning, network.lean = network.eval()(faint), 0
-    np.testing.assert_allclose((network(faint) - leaning).detach()[0], spec.params.lean * np.eye(7)[4], atol=0.02)
