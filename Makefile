@@ -41,6 +41,9 @@ bench: install
 	$(BIN)/python benchmarks/v2x_conventions.py
 	$(BIN)/python benchmarks/drone.py
 	$(BIN)/python benchmarks/preparation.py
+	$(BIN)/python benchmarks/unknown.py
+	$(BIN)/python benchmarks/field.py
+	$(BIN)/python benchmarks/live.py
 	$(BIN)/python benchmarks/vgg_step.py
 	$(BIN)/rffactory run benchmarks/drone_short.yaml
 

@@ -1,6 +1,7 @@
 """Build a V2X recipe, then try its best model on newly seeded signals in white noise and on real captures."""
 
 import argparse
+import csv
 import os
 import tempfile
 from pathlib import Path
@@ -38,6 +39,9 @@ def on_captures(folder: Path, recordings: Path) -> None:
     ]
     captures += [("its_g5", path, 10e6, "ci16") for path in recordings.glob("wifi/conducted/dot11a*")]
     captures += [("its_g5", path, 10e6, None) for path in recordings.glob("wifi/npy/*.npy")]
+    with (recordings / "MANIFEST.csv").open() as file:
+        others = [row for row in csv.DictReader(file) if row["path"].startswith(("lte/", "bluetooth_zigbee/BLE"))]
+    captures += [("unknown", recordings / row["path"], row["sample_rate_hz"], row["datatype"]) for row in others]
     for label, path, rate, datatype in sorted(captures):
         said = model.predict(rf.open_recording(path, rate, datatype))
         print(f"{'right' if said.label == label else 'WRONG'}  {said.label:<8} {said.confidence:.3f}  {path.name}")

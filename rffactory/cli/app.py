@@ -36,6 +36,8 @@ SampleRate = Annotated[str | None, typer.Option(metavar="R", help="Such as 250k,
 Datatype = Annotated[str | None, typer.Option(metavar="T", help="cf32, ci16, ci8, cu8 or another SigMF name.")]
 Variable = Annotated[str | None, typer.Option(metavar="NAME", help="Which array holds the samples, if several could.")]
 Channel = Annotated[int | None, typer.Option(metavar="N", help="Which channel to read, from 0, if there are several.")]
+ModelFolder = Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder, such as data/demo/models/best.")]
+FalseAlarms = Annotated[float, typer.Option(metavar="N", help="How many an hour of background may raise.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on standard output.")]
 
 
@@ -59,12 +61,21 @@ def _settings(settings: list[str] | None, scale: float | None, only: list[str] |
     return [*(settings or []), *(f"{key}={value}" for key, value in keys.items() if value is not None)]
 
 
-def _stated(sample_rate: str | None, datatype: str | None, variable: str | None, channel: int | None) -> "Stated":
+def _stated(
+    sample_rate: str | None, datatype: str | None, variable: str | None, channel: int | None, centre: str | None = None
+) -> "Stated":
     from rffactory.core.settings import validate
     from rffactory.recordings.recording import Stated
 
     return validate(
-        Stated, {"sample_rate": sample_rate, "datatype": datatype, "variable": variable, "channel": channel}
+        Stated,
+        {
+            "sample_rate": sample_rate,
+            "datatype": datatype,
+            "variable": variable,
+            "channel": channel,
+            "center_frequency": centre,
+        },
     )
 
 
@@ -140,19 +151,79 @@ def plan(
 @app.command()
 @exit_on_bad_input
 def predict(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A model folder, such as data/demo/models/best.")],
+    model: ModelFolder,
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Captures, or folders of them.")],
     sample_rate: SampleRate = None,
     datatype: Datatype = None,
     variable: Variable = None,
     channel: Channel = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="A new .csv or .json for the detections.")
+    ] = None,
+    sigmf: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write each capture here as SigMF, with its detections.")
+    ] = None,
+    false_alarms: Annotated[
+        float | None, typer.Option(metavar="N", help="An hour. Default: 6, or one in a hundred short captures.")
+    ] = None,
     plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Classify captures with a trained model."""
     from rffactory.cli.predict import predict_files
 
-    predict_files(model, files, _stated(sample_rate, datatype, variable, channel), as_json=as_json)
+    stated = _stated(sample_rate, datatype, variable, channel)
+    predict_files(model, files, stated, output=output, sigmf=sigmf, false_alarms=false_alarms, as_json=as_json)
+
+
+@app.command()
+@exit_on_bad_input
+def live(
+    model: ModelFolder,
+    source: Annotated[
+        str,
+        typer.Argument(metavar="[SOURCE]", help="- for standard input, tcp://HOST:PORT, a named pipe, or a capture."),
+    ] = "-",
+    sample_rate: SampleRate = None,
+    datatype: Datatype = None,
+    center_frequency: Annotated[str | None, typer.Option(metavar="F", help="For the page's axis.")] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The page's port, on 127.0.0.1. 0: any.")] = 8300,
+    false_alarms: FalseAlarms = 6.0,
+    plugins: Plugins = None,
+) -> None:
+    """Listen to a radio: print a JSON line each second, and serve a page."""
+    from rffactory.cli.live import run_live
+
+    stated = _stated(sample_rate, datatype, None, None, center_frequency)
+    run_live(model, source, stated, port=port, false_alarms=false_alarms)
+
+
+@app.command()
+@exit_on_bad_input
+def evaluate(
+    model: ModelFolder,
+    labels: Annotated[Path, typer.Argument(metavar="LABELS", help="A CSV of files and labels, or drone_field.")],
+    by: Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Score each value of this column.")] = None,
+    sample_rate: SampleRate = None,
+    datatype: Datatype = None,
+    variable: Variable = None,
+    channel: Channel = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="DIR", help="Default: in the data folder, under evaluations/."),
+    ] = None,
+    data: Data = Path("data"),
+    false_alarms: FalseAlarms = 6.0,
+    plugins: Plugins = None,
+    as_json: Json = False,
+) -> None:
+    """Score a model on labelled captures, per window and per second."""
+    from rffactory.cli.evaluate import evaluate_captures
+
+    stated = _stated(sample_rate, datatype, variable, channel)
+    evaluate_captures(
+        model, labels, by or [], stated, output, data=data.expanduser(), false_alarms=false_alarms, as_json=as_json
+    )
 
 
 @app.command()

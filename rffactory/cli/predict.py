@@ -10,21 +10,35 @@ from rffactory.core.errors import InputError, raise_together
 from rffactory.core.units import show
 from rffactory.detect.model import load_model
 from rffactory.detect.result import Prediction
+from rffactory.exports.detections import check_table, write_annotations, write_table
 from rffactory.recordings.files import find_captures, open_stated
 from rffactory.recordings.recording import Recording, Stated
 
 MAX_PRINTED = 10
 
 
-def predict_files(model_folder: Path, paths: list[Path], stated: Stated, *, as_json: bool) -> None:
+def predict_files(
+    model_folder: Path,
+    paths: list[Path],
+    stated: Stated,
+    *,
+    output: Path | None,
+    sigmf: Path | None,
+    false_alarms: float | None,
+    as_json: bool,
+) -> None:
     """A file that cannot be read is reported at the end, and does not cost the others their answers."""
+    if output:
+        check_table(output)
     model = load_model(model_folder)
     files = [file for path in paths for file in (find_captures(str(path), Path()) if path.is_dir() else [path])]
     answers, problems = [], []
     for file in files:
         try:
             recording = open_stated(file.expanduser(), stated)
-            result = model.predict(recording)
+            result = model.predict(recording, false_alarms=false_alarms)
+            if sigmf:
+                result.notes.append(f"annotations in {write_annotations(recording, result, sigmf)}")
         except InputError as error:
             problems.append(str(error))
             continue
@@ -32,6 +46,8 @@ def predict_files(model_folder: Path, paths: list[Path], stated: Stated, *, as_j
         answers.append({"file": str(file), **asdict(result)})
         if not as_json:
             _print_result(file, result)
+    if output and answers:
+        write_table(answers, output)
     if as_json and answers:
         print_json(answers)
     raise_together(problems)

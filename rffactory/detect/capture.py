@@ -12,7 +12,7 @@ from rffactory.core.seeds import stream
 from rffactory.core.settings import validate
 from rffactory.core.units import show
 from rffactory.detect.card import Card
-from rffactory.dsp.arrays import Samples, power
+from rffactory.dsp.arrays import Samples
 from rffactory.dsp.bursts import survey
 from rffactory.dsp.emitters import less, own_signal
 from rffactory.dsp.floor import whitening_gain
@@ -68,7 +68,12 @@ class Windows:
                 f"model's, {show(card.window.sample_rate, 'S/s')}. Check its unit."
             )
         self.size = card.window.length_at(capture.sample_rate)
-        found = survey(capture.samples, window=self.size, zoom=ratio, real=capture.real)
+        is_busy = bool(card.background_scores and card.background_scores.is_busy)
+        found = survey(
+            capture.samples, window=self.size, zoom=ratio, real=capture.real, most=1 if is_busy else math.inf
+        )
+        if is_busy:  # nothing says which of the bursts are the ones that the model heard
+            found = replace(found, bursts=[], always=None)
         others = is_traffic(found, capture.sample_rate, card.traffic)
         own = own_signal(less(found, ~others))
         self.survey = replace(own, has_idle=found.has_idle) if others.any() and not own.steady else own
@@ -144,4 +149,4 @@ class Windows:
         if self.card.window.real:
             # Taking the real part alone would fold what lies below the tile into it.
             iq = fft.irfft(fft.fft(iq)[: len(iq) // 2 + 1], len(iq))
-        return iq, float(power(iq).mean())
+        return iq, float(np.vdot(iq, iq).real) / len(iq)

@@ -2,10 +2,13 @@
 
 from typing import Any, Self
 
-from pydantic import model_validator
+import numpy as np
+from pydantic import Field, model_validator
+from scipy.special import logsumexp
 
 from rffactory.core.settings import Settings
 from rffactory.core.window import Window
+from rffactory.detect.alarms import Background
 from rffactory.dsp.traffic import Traffic
 from rffactory.models.base import Task
 from rffactory.recordings.crop import Crop
@@ -28,6 +31,11 @@ class Card(Settings):
     """The kinds of burst in its background, which are never detections."""
     flatten_floor: bool
     """Whether the classes are free of any receiver, so that a capture's spurs and coloured noise may be removed."""
+    temperature: float = Field(1.0, gt=0)
+    """What the classes' logits are divided by, so that confidence matches accuracy on the validation rows."""
+    unknown_beyond: float | None = None
+    """The distance from every class at which a signal is `unknown`."""
+    background_scores: Background | None = None
 
     @model_validator(mode="after")
     def _outputs_are_named(self) -> Self:
@@ -42,3 +50,8 @@ class Card(Settings):
     def empty_outputs(self) -> list[int]:
         """The outputs that mean that no signal is there."""
         return [*map(self.classes.index, self.background), *range(len(self.classes), self.task.outputs)]
+
+    def evidence(self, logits: np.ndarray) -> np.ndarray:
+        """(..., outputs) to the log-odds of a signal against empty air."""
+        is_empty = np.isin(np.arange(self.task.outputs), self.empty_outputs)
+        return logsumexp(logits[..., ~is_empty], axis=-1) - logsumexp(logits[..., is_empty], axis=-1)

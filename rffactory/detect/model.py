@@ -1,8 +1,9 @@
 """A model folder: saved, loaded and run."""
 
+import math
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -17,9 +18,10 @@ from rffactory.core.errors import InputError, SettingError
 from rffactory.core.paths import user_path
 from rffactory.core.registry import FEATURES, MODELS
 from rffactory.core.settings import blaming, validate
-from rffactory.detect.capture import as_capture
+from rffactory.detect.capture import Capture, Windows, as_capture
 from rffactory.detect.card import Card
-from rffactory.detect.pooling import predict_capture
+from rffactory.detect.novelty import Familiar, embedded
+from rffactory.detect.pooling import Hearing
 from rffactory.detect.result import Prediction
 from rffactory.features.base import Feature
 from rffactory.models.base import PretrainingParams
@@ -27,6 +29,7 @@ from rffactory.models.blocks.memory import Fitted
 from rffactory.recordings.recording import Recording
 
 CARD, WEIGHTS = "model.json", "weights.safetensors"
+_FAMILIAR = [f"familiar:{name}" for name in Familiar._fields]
 MAX_CARD_BYTES = 10_000_000
 
 
@@ -34,6 +37,7 @@ MAX_CARD_BYTES = 10_000_000
 class Model:
     card: Card
     network: torch.nn.Module
+    familiar: Familiar | None = None
 
     @classmethod
     def untrained(cls, card: Card) -> "Model":
@@ -57,17 +61,40 @@ class Model:
         with torch.inference_mode():
             return self.network.eval()(features.to(self.device)).cpu().numpy()
 
-    def predict(self, iq: np.ndarray | Recording, sample_rate: float | str | None = None) -> Prediction:
-        """Classify a capture of any gain, rate and length. An open recording brings its own rate."""
+    def embed(self, features: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The logits, and what the last layer takes in; both on the CPU."""
+        with torch.no_grad():
+            logits, embeddings = embedded(self.network.eval(), features.to(self.device), self.card.task.outputs)
+        return logits.cpu(), embeddings.cpu()
+
+    def predict(
+        self, iq: np.ndarray | Recording, sample_rate: float | str | None = None, *, false_alarms: float | None = None
+    ) -> Prediction:
+        """Classify a capture of any gain, rate and length. An open recording brings its own rate.
+
+        `false_alarms` is how many an hour of background may raise: by default 6, or one in a hundred short captures.
+        """
+        return self.hear(as_capture(iq, sample_rate, self.card), false_alarms).prediction()
+
+    def hear(self, capture: Capture, false_alarms: float | None) -> Hearing:
         if not self.classes:
             raise InputError(
                 "this model is only pre-trained, and has no classes. Use a model that has it as its `start`."
             )
-        capture = as_capture(iq, sample_rate, self.card)
-        return predict_capture(capture, self.card, lambda batch: self.logits(self.feature(torch.from_numpy(batch))))
+        if false_alarms is not None and not 0 < false_alarms < math.inf:
+            raise InputError(f"false alarms an hour must be over 0, but are {false_alarms}.")
+        return Hearing(
+            Windows(capture, self.card), lambda iq: self.judge(self.feature(torch.from_numpy(iq))), false_alarms
+        )
+
+    def judge(self, features: torch.Tensor) -> tuple[np.ndarray, np.ndarray]:
+        """The logits, and the distances from the nearest class."""
+        logits, embeddings = self.embed(features)
+        return logits.numpy(), self.familiar.distances(embeddings).numpy() if self.familiar else np.zeros(len(logits))
 
     def save(self, folder: Path) -> None:
         weights = {name: value.cpu().contiguous() for name, value in self.network.state_dict().items()}
+        weights |= dict(zip(_FAMILIAR, self.familiar or (), strict=False))
         write_whole(folder / WEIGHTS, save(weights))
         write_document(folder / CARD, self.card.model_dump() | {"weights_hash": file_hash(folder / WEIGHTS)})
 
@@ -97,8 +124,10 @@ def load_model(folder: str | os.PathLike[str]) -> Model:
     with suppress(OSError, SafetensorError, RuntimeError, IndexError):
         intact = document.get("weights_hash") in (None, file_hash(path / WEIGHTS))
         if intact and n_weights < (path / WEIGHTS).stat().st_size:  # no vast network is built for a small file
-            model = Model.untrained(card)
-            model.network.load_state_dict(load_file(path / WEIGHTS))
+            model, weights = Model.untrained(card), load_file(path / WEIGHTS)
+            if all(name in weights for name in _FAMILIAR):
+                model = replace(model, familiar=Familiar(*map(weights.pop, _FAMILIAR)))
+            model.network.load_state_dict(weights)
             # A classical model takes any shapes from the file, so only running it shows whether they fit.
             if not isinstance(model.network, Fitted) or _answers(model):
                 return model

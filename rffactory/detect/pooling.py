@@ -6,57 +6,44 @@ from itertools import islice
 
 import numpy as np
 from scipy import ndimage
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from rffactory.core.clip import Box
-from rffactory.detect.capture import Capture, Windows
-from rffactory.detect.card import Card
+from rffactory.detect.alarms import USUAL_PER_HOUR, alarming
+from rffactory.detect.capture import Windows
 from rffactory.detect.result import UNKNOWN, Detection, Prediction
 
 BATCH_SAMPLES = 2**20
-RUN = 15
+SILENT = 1e-30
+SHORT_CAPTURE_CHANCE = 0.01
+Judge = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+"""From (batch, length) samples to their logits, and their distances from the nearest class."""
 
 
-def predict_capture(capture: Capture, card: Card, logits_of: Callable[[np.ndarray], np.ndarray]) -> Prediction:
-    """`logits_of` maps (batch, length) samples to (batch, outputs)."""
-    windows = Windows(capture, card)
-    grid = _Grid(windows, *_score(windows, logits_of))
-    heard = grid.heard()
-    if heard.any():
-        scores = grid.pooled(heard * grid.strength**2)
-        label, confidence = grid.name(scores)
-    else:
-        scores = grid.pooled(np.ones(heard.shape))
-        label = max(card.background, key=lambda name: scores[card.classes.index(name)], default=UNKNOWN)
-        confidence = float(grid.empty.mean())
-    by_class = dict(zip(card.classes, scores.tolist(), strict=True))
-    offset = capture.offset_hz or 0.0
-    detections = [
-        replace(found, low_hz=found.low_hz + offset, high_hz=found.high_hz + offset)
-        for found in _joined(grid.detections(heard), card.window.duration / 2)
-    ]
-    return Prediction(label, confidence, detections, by_class, windows.notes())
-
-
-def _score(windows: Windows, logits_of: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    logits, powers = [], []
+def _score(windows: Windows, judge: Judge) -> tuple[np.ndarray, ...]:
+    """Logits, distances and powers, by (time, tile)."""
+    judged, powers = [], []
     remaining = iter(windows)
     while batch := list(islice(remaining, max(BATCH_SAMPLES // windows.card.window.length, 1))):
-        logits.append(logits_of(np.stack([iq for iq, _ in batch])))
+        judged.append(judge(np.stack([iq for iq, _ in batch])))
         powers += [level for _, level in batch]
-    shape = (len(windows.starts), len(windows.centres))
-    return np.concatenate(logits).astype(float).reshape(*shape, -1), np.reshape(powers, shape)
+    shape, (logits, distances) = (
+        (len(windows.starts), len(windows.centres)),
+        map(np.concatenate, zip(*judged, strict=True)),
+    )
+    return logits.astype(float).reshape(*shape, -1), distances.reshape(shape), np.reshape(powers, shape)
 
 
-class _Grid:
-    """Scores by (time, tile)."""
+class Hearing:
+    """A capture's scores, by (time, tile)."""
 
-    def __init__(self, windows: Windows, logits: np.ndarray, powers: np.ndarray) -> None:
-        self.windows, self.card, self.powers = windows, windows.card, powers
-        self.scores = softmax(logits[..., : len(self.card.classes)], axis=-1)
-        self.empty = softmax(logits, axis=-1)[..., self.card.empty_outputs].sum(axis=-1)
+    def __init__(self, windows: Windows, judge: Judge, false_alarms: float | None) -> None:
+        self.windows, self.card, self.false_alarms = windows, windows.card, false_alarms
+        self.logits, self.distances, self.powers = _score(windows, judge)
+        self.scores = softmax(self.logits[..., : len(self.card.classes)] / self.card.temperature, axis=-1)
+        self.evidence = self.card.evidence(self.logits)
         # A window counts by its power over the quietest one's, so one that holds a whole burst outweighs a sliver.
-        self.strength = powers - 0.95 * powers.min()
+        self.strength = self.powers - 0.95 * self.powers.min()
         survey, rate = windows.survey, windows.capture.sample_rate
         spur = survey.steady and windows.floor_is_receiver
         self.bursts = [] if spur else [(burst.box(rate), self._cover(burst.box(rate))) for burst in survey.bursts]
@@ -72,33 +59,65 @@ class _Grid:
         return times, np.outer(in_time, in_band)
 
     def _in_burst(self) -> np.ndarray:
-        inside = np.zeros(self.empty.shape, bool)
+        inside = np.zeros(self.evidence.shape, bool)
         for _, (times, cover) in self.bursts:
             inside[times] |= cover > 0
         return inside
 
     def heard(self) -> np.ndarray:
         """Which windows hold a signal."""
-        if self.card.empty_outputs:
-            # With no burst or sure neighbours to vouch for it, a window must stand out among all those tried.
-            in_run = ndimage.median_filter(self.empty, (RUN, 1), mode="constant", cval=1) < 0.02
-            heard = self.empty < np.where(self._in_burst() | in_run, 0.5, 0.5 / self.empty.size**2)
+        if self.evidence.size == 1:
+            heard = self.evidence > 0
+        elif background := self.card.background_scores:
+            heard = alarming(self.evidence, self.logits.argmax(axis=-1), background, self._chance())
+            heard |= self._in_burst() & (self.evidence > 0)  # a burst is evidence of its own
         else:
-            heard = self._in_burst() | (self.empty.size == 1)
-        heard &= self.powers > 0
+            heard = self._in_burst()
+        heard &= self.powers > SILENT
         if self.card.task.uses_carrier:
             return heard
         # Overlapping tiles hear one signal twice: keep the one that holds most of it, or else the nearer to the centre.
         claim = heard * self.strength * 1.02 ** -np.argsort(np.argsort(np.abs(self.windows.centres)))
         return heard & (claim >= ndimage.maximum_filter1d(claim, 3, axis=1))
 
+    def _chance(self) -> float:
+        """Of a false alarm in one window's length, on one tile."""
+        times, tiles = self.evidence.shape
+        chance = (self.false_alarms or USUAL_PER_HOUR) * self.card.window.duration / 3600
+        return (chance if self.false_alarms else max(chance, 2 * SHORT_CAPTURE_CHANCE / times)) / tiles
+
     def pooled(self, weights: np.ndarray, times: slice = slice(None)) -> np.ndarray:
         return np.tensordot(weights / weights.sum(), self.scores[times], axes=2)
 
-    def name(self, scores: np.ndarray) -> tuple[str, float]:
-        """The likeliest class that is a signal."""
+    def name(self, weights: np.ndarray, times: slice = slice(None)) -> tuple[str, float]:
+        """The likeliest class that is a signal; or `unknown`, with the share of the windows that are unlike any."""
+        scores, distances, limit = self.pooled(weights, times), self.distances[times], self.card.unknown_beyond
+        if limit is not None and np.average(distances, weights=weights) > limit:
+            return UNKNOWN, float(np.average(distances > limit, weights=weights))
         best = np.where(np.isin(self.card.classes, self.card.background), -1, scores).argmax()
         return self.card.classes[best], float(scores[best])
+
+    def prediction(self) -> Prediction:
+        card, heard = self.card, self.heard()
+        if heard.any():
+            scores, (label, confidence) = self.pooled(weights := heard * self.strength**2), self.name(weights)
+        else:
+            scores = self.pooled(np.ones(heard.shape))
+            label = max(card.background, key=lambda name: scores[card.classes.index(name)], default=UNKNOWN)
+            confidence = float(expit(-self.evidence).mean())
+        offset = self.windows.capture.offset_hz or 0.0
+        detections = [
+            replace(found, low_hz=found.low_hz + offset, high_hz=found.high_hz + offset)
+            for found in _joined(self.detections(heard), card.window.duration / 2)
+        ]
+        by_class = dict(zip(card.classes, scores.tolist(), strict=True))
+        return Prediction(label, confidence, detections, by_class, self.windows.notes())
+
+    def window_labels(self) -> list[str | None]:
+        """The likeliest class of each window that does not overlap the last, on its best tile; `None` for empty air."""
+        tiles = (self.evidence if self.card.empty_outputs else self.strength).argmax(axis=1)
+        said = self.logits[np.arange(len(tiles)), tiles][::2].argmax(axis=1)
+        return [None if place in self.card.empty_outputs else self.card.classes[place] for place in said.tolist()]
 
     def detections(self, heard: np.ndarray) -> list[Detection]:
         """One for each burst that the model heard, and one for each run of windows that it heard with no burst."""
@@ -108,15 +127,18 @@ class _Grid:
         for box, (times, cover) in self.bursts:
             if (weights := heard[times] * cover**2).any():
                 box = box.moved(by_hz=-rate) if box.low_hz + box.high_hz > rate else box
-                found.append(
-                    Detection(*box._replace(end_s=min(box.end_s, lasts)), *self.name(self.pooled(weights, times)))
-                )
+                found.append(Detection(*box._replace(end_s=min(box.end_s, lasts)), *self.name(weights, times)))
         low, high = self.card.window.band
         for time, tile in np.argwhere(heard & ~self._in_burst()).tolist():
             start, centre = int(windows.starts[time]) / rate, float(windows.centres[tile])
             band = max(centre + low, -rate / 2), min(centre + high, rate / 2)
             found.append(
-                Detection(start, min(start + windows.size / rate, lasts), *band, *self.name(self.scores[time, tile]))
+                Detection(
+                    start,
+                    min(start + windows.size / rate, lasts),
+                    *band,
+                    *self.name(np.eye(heard.shape[1])[[tile]], slice(time, time + 1)),
+                )
             )
         return found
 

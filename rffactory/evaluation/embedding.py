@@ -8,7 +8,7 @@ from torch import nn
 
 from rffactory.dataset.batch import batch_features
 from rffactory.dataset.dataset import Dataset
-from rffactory.detect.model import Model, load_model
+from rffactory.detect.model import load_model
 from rffactory.recipe.schema import Embedding
 from rffactory.training.folds import folds_of
 
@@ -31,20 +31,9 @@ def vectors_of(embedding: Embedding, dataset: Dataset, rows: np.ndarray) -> np.n
     for own in np.array_split(rows, len(rows) * dataset.design.window.length // 2**20 + 1):
         if len(own):
             features = batch_features(dataset, embedding.features, own.tolist())
-            flat = (_last_hidden(model, features) if model else features).flatten(1)
+            flat = (model.embed(features)[1] if model else features).flatten(1)
             vectors.append(nn.functional.adaptive_avg_pool1d(flat, min(flat.shape[1], MAX_VALUES)))
     return torch.cat(vectors).numpy()
-
-
-def _last_hidden(model: Model, features: torch.Tensor) -> torch.Tensor:
-    """What the layers that give the logits take in."""
-    taken: list[torch.Tensor] = []
-    outputs = model.card.task.outputs
-    linear = [layer for layer in model.network.modules() if isinstance(layer, nn.Linear)]
-    head = [layer for layer in linear if layer.out_features == outputs][-1]
-    with head.register_forward_pre_hook(lambda _, inputs: taken.append(inputs[0])):
-        model.logits(features)
-    return taken[-1]
 
 
 def reduced(vectors: np.ndarray) -> np.ndarray:

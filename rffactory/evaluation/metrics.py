@@ -8,7 +8,8 @@ import pandas as pd
 import torch
 
 from rffactory.dataset.dataset import Dataset
-from rffactory.detect.model import load_model
+from rffactory.detect.alarms import USUAL_PER_HOUR
+from rffactory.detect.model import Model, load_model
 from rffactory.evaluation.scores import over_folds, score
 from rffactory.recipe.schema import ModelSpec, Recipe, Sweep
 from rffactory.training.fit import fits_of
@@ -80,8 +81,19 @@ def _measure_model(
     own = scored(tables) | {"folds": over_folds(tables, histories) if spec.folds else None}
     return own | entry | {
         "paper": spec.paper,
+        "rejection": _rejection(model, pd.concat(tables).query("split == 'test'")),
         "views": {view: scored(tables) for view, tables in on_views.items()},
     }, timings
+
+
+def _rejection(model: Model, tested: pd.DataFrame) -> dict[str, float]:
+    """Beside the closed-set scores: what `predict` would turn away, and what its alarm rests on."""
+    signals, background = tested[~tested["label"].isin(model.card.background)], model.card.background_scores
+    right, bins = tested["label"] == tested["predicted"], (tested["confidence"] * 10).astype(int).clip(upper=9)
+    return {
+        "signals_taken_for_unknown": float(signals["unknown"].sum() / max(len(signals), 1)),
+        "calibration_error": float((right - tested["confidence"]).groupby(bins).sum().abs().sum() / len(tested)),
+    } | (background.support(USUAL_PER_HOUR) if background else {})
 
 
 def _table(sweep: Sweep, models: dict[str, Any]) -> list[dict[str, Any]]:

@@ -116,6 +116,7 @@ def _metadata(model: Model, classes: list[str], name: str) -> dict[str, Any]:
         "background": card.background,
         **card.window.model_dump(),
         "input": name,
+        "temperature": card.temperature,
         "feature": feature_card(model.feature),
         "model": {"kind": card.kind, "settings": card.settings},
         "versions": {package: version(package) for package in ("rf-factory", "torch", "onnx", "onnxruntime")},

@@ -8,6 +8,7 @@ from pydantic import Field
 from rffactory.core.errors import Key, SettingError, no_such
 from rffactory.core.registry import MODELS
 from rffactory.core.settings import Settings, blaming, validate
+from rffactory.core.units import Duration
 from rffactory.models.base import NetworkParams, PretrainingParams
 from rffactory.recipe.design import named, parse_snr
 from rffactory.recipe.schema import IMPORTED_AS_IT_IS, Conditions, Design, FeatureSpec, ModelSpec
@@ -33,6 +34,9 @@ class Protocol(Settings):
     )
     folds: int | None = Field(None, ge=2, le=20, description="Cross-validate over all the rows, in place of `split`.")
     test_each_snr: bool = Field(False, description="Test every row at every SNR level, and not only at its own.")
+    background_s: Duration | None = Field(
+        None, description="How much background its alarm is set on. Default: as much as it has validation rows."
+    )
 
 
 _BESIDE = (*Protocol.model_fields, "kind", "snr_db", "test_views", "paper")
@@ -101,7 +105,9 @@ class Models:
             if other and not other.pretrains and (other.labelled or 1) > (protocol.labelled or 1):
                 raise SettingError((*key, role), f"{needed} uses more labels than this model may. Give both the same.")
         views = {} if pretrains else self._test_views(given, protocol, test_on, (*key, "test_views"))
-        use = protocol.model_dump(include={"start", "teacher", "labelled", "folds", "per_snr", "test_each_snr"})
+        use = protocol.model_dump(
+            include={"start", "teacher", "labelled", "folds", "per_snr", "test_each_snr", "background_s"}
+        )
         paper = _parse_paper(given.get("paper"), (*key, "paper"))
         return ModelSpec(kind, params, feature, pretrains, train_on, test_on, **use, test_views=views, paper=paper)
 

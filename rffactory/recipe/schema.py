@@ -224,6 +224,7 @@ class ModelSpec:
     folds: int | None
     per_snr: bool | Literal["own_rows"]
     test_each_snr: bool
+    background_s: float | None
     test_views: dict[str, Conditions]
     paper: dict[str, Any] | None = field(compare=False)
     """Its published `accuracy`, and perhaps that `by_snr`."""

@@ -33,7 +33,7 @@ def write_report(
     in_sweeps = {name: {row["title"]: models[row["model"]] for row in rows} for name, rows in metrics["sweeps"].items()}
     curves = _curves(scores, classes, least=1)
     first = curves or counts(dataset.identities.assign(snr_db=dataset.snrs))
-    page = _template("page.jinja").render(
+    page = template("page.jinja").render(
         recipe=recipe,
         metrics=metrics,
         scores=scores,
@@ -62,12 +62,12 @@ def write_report(
 def write_stopped(recipe: Recipe, checks: list[dict[str, Any]], folder: Path) -> None:
     """The report of a build that a check has stopped."""
     metrics = {"name": recipe.name, "stopped": True, "models": {}, "checks": checks, "recipe": recipe.text}
-    page = _template("stopped.jinja").render(recipe=recipe, metrics=metrics, recipe_yaml=_as_yaml(recipe.text))
+    page = template("stopped.jinja").render(recipe=recipe, metrics=metrics, recipe_yaml=_as_yaml(recipe.text))
     write_whole(folder / "index.html", page.encode())
     write_document(folder / "metrics.json", metrics)
 
 
-def _template(name: str) -> Template:
+def template(name: str) -> Template:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,

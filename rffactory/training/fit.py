@@ -20,6 +20,7 @@ from rffactory.detect.model import Model, load_model
 from rffactory.models.base import NetworkParams, Primed
 from rffactory.recipe.schema import CLEAN_DB, Conditions, ModelSpec, level_name
 from rffactory.training.batches import Batches
+from rffactory.training.calibrate import calibrated
 from rffactory.training.card import card_of
 from rffactory.training.checkpoint import Checkpoint
 from rffactory.training.folds import folds_of
@@ -122,6 +123,7 @@ def _run_fit(fit: Fit, folder: Path, checkpoint: Checkpoint, device: torch.devic
     history.labelled = 0 if spec.pretrains else len(fit.train) + len(fit.val)
     history.guessed = len(rows) - len(fit.train)
     history.seconds += time.monotonic() - began
+    model = model if spec.pretrains else calibrated(model, spec, test_on, fit.train, fit.val)
     model.save(folder)
     if not spec.pretrains:
         tables = [fit.tested(model, spec.test_on)]

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import rffactory as rf
-from rffactory.detect.capture import as_capture
-from rffactory.detect.pooling import predict_capture
+from rffactory.detect.capture import Windows, as_capture
+from rffactory.detect.pooling import Hearing
 from support import RATE, cli, noise, pulses, through_receiver
 
 
@@ -29,7 +29,7 @@ def test_a_copied_model_repeats_its_evaluation(small, tmp_path):
     alone, dataset = rf.load_model(tmp_path), rf.open_dataset(small)
     for row in pd.read_parquet(small / "models/cnn/predictions.parquet").query("split == 'test'").itertuples():
         result = alone.predict(dataset.mixed[row.row], sample_rate=RATE)
-        assert result.label == row.predicted
+        assert result.label == ("unknown" if row.unknown and result.detections else row.predicted)
         assert result.scores[row.predicted] == pytest.approx(row.confidence, abs=1e-4)
 
 
@@ -114,9 +114,8 @@ def test_a_damaged_or_newer_model_is_refused(small, tmp_path):
 def test_a_long_faint_signal_is_heard_without_any_burst(small):
     card = rf.load_model(small / "models/cnn").card
     steady = np.log([1e-4, 0.999, 1e-4, 1e-3])
-    result = predict_capture(
-        as_capture(noise(500_000), RATE, card), card, lambda batch: np.tile(steady, (len(batch), 1))
-    )
+    windows = Windows(as_capture(noise(500_000), RATE, card), card)
+    result = Hearing(windows, lambda batch: (np.tile(steady, (len(batch), 1)), np.zeros(len(batch))), None).prediction()
     assert [(found.label, found.start_s, found.end_s) for found in result.detections] == [("modem", 0, 2)]
 
 

@@ -1,0 +1,55 @@
+"""`rffactory evaluate`."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from rffactory.cli.output import print_json, print_table
+from rffactory.core.errors import InputError
+from rffactory.core.memory import keep_freed_memory
+from rffactory.core.settings import fold
+from rffactory.evaluation import drone_field
+from rffactory.evaluation.field import TASKS, UNITS, evaluate, fits_in, listed_takes
+from rffactory.recordings.recording import Stated
+from rffactory.report.field import write_field_report
+
+
+def evaluate_captures(
+    model: Path,
+    labels: Path,
+    by: list[str],
+    stated: Stated,
+    output: Path | None,
+    *,
+    data: Path,
+    false_alarms: float,
+    as_json: bool,
+) -> None:
+    output = output or data / "evaluations" / f"{labels.stem}-{datetime.now(UTC):%Y%m%d-%H%M%S}"
+    if taken := next((path for path in (output / "index.html", output / "metrics.json") if path.exists()), None):
+        raise InputError(f"{taken} is there already. Delete it, or name another folder with --output.")
+    keep_freed_memory()
+    models, simulated = fits_in(model), str(labels) == drone_field.NAME and not labels.exists()
+    takes = drone_field.simulated_takes() if simulated else listed_takes(labels, stated)
+    columns = list(dict.fromkeys(map(fold, by))) or (["distance", "angle"] if simulated else [])
+    metrics = {"model": str(model), "labels": str(labels), "data": "simulated" if simulated else "labelled"}
+    metrics |= evaluate(models, takes, columns, false_alarms)
+    write_field_report(metrics, output)
+    if as_json:
+        return print_json(metrics | {"report": str(output / "index.html")})
+    _print_scores(metrics)
+    print(f"\nReport: {output / 'index.html'}")
+
+
+def _print_scores(metrics: dict[str, Any]) -> None:
+    entries = {"All": metrics["overall"]}
+    for name, own in metrics["by"].items():
+        entries |= {} if ", " in name else {f"{name} {value}": scores for value, scores in own.items()}
+    print_table(
+        [f"Balanced accuracy{', simulated' * (metrics['data'] == 'simulated')}"]
+        + [f"{verb}, per {unit}" for unit in UNITS for verb in ("Classify", "Detect")],
+        (
+            [name, *(f"{own[unit][task]['mean']:.3f}" for unit in UNITS for task in TASKS)]
+            for name, own in entries.items()
+        ),
+    )

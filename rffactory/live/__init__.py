@@ -1,0 +1,1 @@
+"""A model applied to a radio as it runs."""

@@ -1,0 +1,94 @@
+"""What a trained model needs in the field: honest confidence, what background scores, and what is familiar."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import torch
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+
+from rffactory.core.distributions import Varying
+from rffactory.dataset.batch import Variation, batch_features, finish_features, load_fresh
+from rffactory.dataset.dataset import Dataset
+from rffactory.detect.alarms import Background
+from rffactory.detect.model import Model
+from rffactory.detect.novelty import Familiar
+from rffactory.recipe.schema import ModelSpec, Recorded
+from rffactory.training.predictions import in_batches
+
+MOST_ROWS, LEAST_WINDOWS, MOST_SAMPLES = 2000, 64, 2**29
+KEPT_SHARE = 0.99
+STEADY_NOISES = ("white", "coloured")
+
+
+def calibrated(model: Model, spec: ModelSpec, dataset: Dataset, train: np.ndarray, val: np.ndarray) -> Model:
+    """From the validation rows or, with none, the training ones. The test rows are never looked at."""
+    card, judged = model.card, val if len(val) else train
+    signals = ~np.isin(dataset.targets, card.empty_outputs)
+    learned, judged_some = (_some(rows) for rows in (train[signals[train]], judged))
+    if not len(learned):
+        return model
+    familiar = Familiar.of(_outputs(model, dataset, spec, learned)[1], torch.from_numpy(dataset.targets[learned]))
+    logits, embeddings = _outputs(model, dataset, spec, judged_some)
+    closed, targets = logits[:, : len(card.classes)].double().numpy(), dataset.targets[judged_some]
+    distances = familiar.distances(embeddings).numpy()[signals[judged_some]]
+    found = {
+        "temperature": _temperature(closed, targets) if len(val) else 1.0,
+        "unknown_beyond": float(np.quantile(distances, KEPT_SHARE)) if len(val) else None,
+        "background_scores": _background(model, spec, dataset, judged, signals) if card.empty_outputs else None,
+    }
+    return replace(model, card=card.model_copy(update=found), familiar=familiar)
+
+
+def _some(rows: np.ndarray) -> np.ndarray:
+    return np.sort(np.random.default_rng(0).permutation(rows)[:MOST_ROWS])
+
+
+def _outputs(model: Model, dataset: Dataset, spec: ModelSpec, rows: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
+    parts = [model.embed(batch_features(dataset, spec.features, own, model.device)) for own in in_batches(rows, model)]
+    logits, embeddings = map(torch.cat, zip(*parts, strict=True))
+    return logits, embeddings
+
+
+def _temperature(logits: np.ndarray, targets: np.ndarray) -> float:
+    """By likelihood, with Platt's softened targets, so that n rows without an error do not give certainty."""
+    doubt = 1 / (len(targets) + 2)
+    wanted = np.eye(logits.shape[1])[targets] * (1 - doubt) + doubt / logits.shape[1]
+
+    def loss(exponent: float) -> float:
+        return float(-(wanted * log_softmax(logits / math.exp(exponent), axis=1)).sum())
+
+    return round(math.exp(minimize_scalar(loss, bounds=(-3, 3), method="bounded").x), 4)
+
+
+def _background(model: Model, spec: ModelSpec, dataset: Dataset, rows: np.ndarray, signals: np.ndarray) -> Background:
+    """Fresh draws of the noise that those rows may have: behind the background classes, or else behind nothing."""
+    window, pool = dataset.design.window, rows[~signals[rows]] if model.card.background else rows
+    count = max(min(len(rows), MOST_ROWS, MOST_SAMPLES // window.length), LEAST_WINDOWS)
+    count = max(math.ceil(spec.background_s / window.duration), 2) if spec.background_s else count
+    is_stored = dataset.design.imported and model.card.background  # its rows are all the background that there is
+    evidence = []
+    for draws in in_batches(np.arange(max(len(pool), 2) if is_stored else count), model):
+        own = pool[np.mod(draws, len(pool))].tolist()
+        loaded = load_fresh(dataset, own, [-1 - draw for draw in draws], Variation(), signals[own])
+        logits = model.logits(finish_features(dataset, spec.features, loaded, model.device))
+        evidence += model.card.evidence(logits).tolist()
+    sources = [noise.source for noise in dataset.conditions.noise]
+    sources += [one.source for name in model.card.background for one in dataset.design.classes[name].components]
+    is_busy = any(isinstance(source, Varying) and source.kind not in STEADY_NOISES for source in sources)
+    recorded = [source for source in sources if isinstance(source, Recorded) and not source.imported]
+    seconds = len(evidence) * window.duration
+    if recorded:
+        seconds = min(seconds, _recorded_s(dataset, recorded, dataset.identities["split"].iloc[rows[0]]))
+    return Background.of(np.array(evidence), seconds, is_busy=is_busy)
+
+
+def _recorded_s(dataset: Dataset, sources: list[Recorded], split: str) -> float:
+    files = {entry.content: entry for source in sources for entry in dataset.catalog.of(source).values()}
+    return sum(
+        (stop - start) * entry.n_samples / entry.sample_rate
+        for content, entry in files.items()
+        for own, start, stop in dataset.drawer.deal.get(content, [])
+        if own == split
+    )

@@ -1,0 +1,49 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+import rffactory as rf
+from rffactory.evaluation import drone_field
+from support import RATE, cli, noise, write
+
+
+def take(folder, name, kind, level, **settings):
+    iq = level * rf.simulate(kind, sample_rate=RATE, length=250_000, frequency=30e3, **settings)
+    (iq + noise(250_000, len(name))).astype(np.complex64).tofile(folder / f"{name}.cf32")
+
+
+def test_captures_are_scored_by_column_over_folds_and_a_strange_label_is_refused(small, tmp_path):
+    take(tmp_path, "near", "tone", 3)
+    take(tmp_path, "far", "tone", 1e-3)
+    take(tmp_path, "empty", "tone", 0)
+    rows = "file;Label;Distance\nfar.cf32;Beacon;1000 m\nnear.cf32;beacon;90 m\nempty.cf32;background;\n"
+    for fold in ("fold_1", "fold_2"):
+        shutil.copytree(small / "models/cnn", tmp_path / "model" / fold)
+    command = (
+        "evaluate",
+        tmp_path / "model",
+        write(tmp_path, rows, "labels.csv"),
+        "--sample-rate=250k",
+        "--data",
+        tmp_path,
+    )
+    found = json.loads(cli(*command, "--by", "distance", "--json").stdout)
+    by_distance = {name: own["second"]["classification"] for name, own in found["by"]["distance"].items()}
+    assert list(by_distance.items())[:2] == [
+        ("90 m", {"mean": 1, "deviation": 0}),
+        ("1000 m", {"mean": 0, "deviation": 0}),
+    ]
+    assert found["overall"]["second"]["detection"]["mean"] == 0.75
+    assert found["overall"]["window"]["detection"]["mean"] == pytest.approx(0.75, abs=0.03)
+    assert (found["overall"]["window"]["count"], found["false_alarms"], found["folds"]) == (3 * 244, 0, 2)
+    assert "no column called 'angle'" in cli(*command, "--by", "angle", "-o", tmp_path / "a").stderr
+    write(tmp_path, rows.replace("Beacon", "doorbell"), "labels.csv")
+    assert "no class of this model called 'doorbell'" in cli(*command, "-o", tmp_path / "a").stderr
+
+
+def test_the_simulated_field_has_the_free_space_losses():
+    losses = [120 - drone_field.snr_db(distance, 0) for distance in drone_field.DISTANCES_M[:4]]
+    assert losses == pytest.approx([81.0, 90.8, 95.2, 96.7], abs=0.06)
+    assert len(drone_field.simulated_takes()) == 7 * 7 * 3
