@@ -10,8 +10,8 @@ from common import command, free_port
 import rffactory as rf
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-SETTINGS = ["--set=models={}", "--set=sweeps={}", "--set=embeddings={}", "--set=keep=true", "--until=features"]
-SHARE = 0.03  # of the 17,744 vectors
+SETTINGS = ["--set=models={}", "--set=sweeps={}", "--set=embeddings={}", "--set=mixed.keep=true", "--until=mixed"]
+SHARE = 0.15  # of the 17,744 vectors
 
 if __name__ == "__main__":
     with ExitStack() as running:
@@ -29,9 +29,9 @@ if __name__ == "__main__":
                 with tempfile.TemporaryDirectory() as data:
                     options = "--data", data, "--scheduler", address, "--scale", share
                     outcome, seconds = command("run", "drone_paper", *options, *SETTINGS)
-                    summary = rf.open_dataset(outcome["folder"]).summary("features/spec").tolist()
+                    summary = rf.open_dataset(outcome["folder"]).summary("mixed").tolist()
             times, sums = [*times, seconds], [*sums, summary]
             print(f"{workers} workers: {len(summary)} vectors in {seconds:.0f} s", flush=True)
-    print(f"Ratio {times[0] / times[1]:.2f}; the features are {'equal' if sums[0] == sums[1] else 'NOT equal'}")
+    print(f"Ratio {times[0] / times[1]:.2f}; the vectors are {'equal' if sums[0] == sums[1] else 'NOT equal'}")
     shared = 2 * (times[0] - times[1])
     print(f"{shared / len(summary) * 1e3:.0f} ms of a worker for each vector, and {times[0] - shared:.0f} s unshared")
