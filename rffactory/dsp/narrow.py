@@ -50,8 +50,9 @@ class Narrowed:
     def _sizes(self) -> tuple[int, int]:
         """A block's margin and length, in output samples. Both are whole at the input's rate too."""
         whole = self.ratio.numerator
-        margin = whole * math.ceil((MARGIN if self.chebyshev else FLAT_MARGIN) / whole)
-        return margin, whole * 2 ** math.ceil(math.log2(max(int(BLOCK * self.ratio), 8 * margin) / whole))
+        ringing, block = (MARGIN, BLOCK // 4) if self.chebyshev else (FLAT_MARGIN, BLOCK)
+        margin = whole * math.ceil(ringing / whole)
+        return margin, whole * 2 ** math.ceil(math.log2(max(int(block * self.ratio), 8 * margin) / whole))
 
     def _shifted(self, start: int, stop: int) -> np.ndarray:
         first, last, n_samples = int(start / self.ratio), int(stop / self.ratio), len(self.source)
