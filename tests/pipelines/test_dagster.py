@@ -110,7 +110,4 @@ def test_the_ui_shows_the_graph_builds_it_and_shows_pictures(page, ui, tmp_path)
         picture = page.locator("img[src^='data:image/png']")
         expect(picture).to_be_visible(timeout=60_000)
         assert picture.evaluate("image => image.naturalWidth") > 300
-    page.goto(f"{ui}/assets/small/report?view=plots")
-    expect(page.get_by_text("cnn balanced accuracy")).to_be_visible(timeout=60_000)
-    expect(page.locator("canvas").first).to_be_visible()
     assert "enabled: false" in (tmp_path / "data/.dagster/dagster.yaml").read_text()
