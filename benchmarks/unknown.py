@@ -30,6 +30,6 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as data:
             (recipe := Path(data, "ism.yaml")).write_text(RECIPE + ism_classes())
             root = Path(command("run", recipe, "--data", data, f"--set=classes.{device.name}=null")[0]["folder"])
-            found.append(shares(rf.load_model(root / "models/best"), rf.open_dataset(root), device))
+            found.append(shares(rf.load_model(root / "models/best", unknown=True), rf.open_dataset(root), device))
         print(f"Without {device.name}: {found[-1][0]:.0%} unknown, {found[-1][1]:.0%} of the others right", flush=True)
     print("Mean: {:.1%} unknown, {:.1%} right".format(*np.mean(found, axis=0)))

@@ -19,8 +19,8 @@ from rffactory.live.watch import watch, waterfall
 from rffactory.recordings.recording import Stated
 
 
-def run_live(folder: Path, source: str, stated: Stated, *, port: int, false_alarms: float) -> None:
-    model, (chunks, rate, real) = load_model(folder), open_source(source, stated)
+def run_live(folder: Path, source: str, stated: Stated, *, port: int, false_alarms: float, unknown: bool) -> None:
+    model, (chunks, rate, real) = load_model(folder, unknown=unknown), open_source(source, stated)
     keep_freed_memory()
     torch.set_num_threads(max(torch.get_num_threads() - 1, 1))  # one core is the reader's
     _warm_up(model)

@@ -38,6 +38,8 @@ class Model:
     card: Card
     network: torch.nn.Module
     familiar: Familiar | None = None
+    unknown: bool = False
+    """Whether a signal that is unlike every class is called `unknown`, and not the nearest."""
 
     @classmethod
     def untrained(cls, card: Card) -> "Model":
@@ -83,9 +85,8 @@ class Model:
             )
         if false_alarms is not None and not 0 < false_alarms < math.inf:
             raise InputError(f"false alarms an hour must be over 0, but are {false_alarms}.")
-        return Hearing(
-            Windows(capture, self.card), lambda iq: self.judge(self.feature(torch.from_numpy(iq))), false_alarms
-        )
+        card = self.card if self.unknown else self.card.model_copy(update={"unknown_beyond": None})
+        return Hearing(Windows(capture, card), lambda iq: self.judge(self.feature(torch.from_numpy(iq))), false_alarms)
 
     def judge(self, features: torch.Tensor) -> tuple[np.ndarray, np.ndarray]:
         """The logits, and the distances from the nearest class."""
@@ -106,7 +107,7 @@ def _feature_of(card: Card) -> Feature:
         return Feature(kind, params.resolved(card.window), card.window)
 
 
-def load_model(folder: str | os.PathLike[str]) -> Model:
+def load_model(folder: str | os.PathLike[str], *, unknown: bool = False) -> Model:
     """Load a model folder. It holds JSON and safetensors only, so loading runs no code from it."""
     path = user_path(folder)
     if not (path / CARD).is_file():
@@ -124,7 +125,7 @@ def load_model(folder: str | os.PathLike[str]) -> Model:
     with suppress(OSError, SafetensorError, RuntimeError, IndexError):
         intact = document.get("weights_hash") in (None, file_hash(path / WEIGHTS))
         if intact and n_weights < (path / WEIGHTS).stat().st_size:  # no vast network is built for a small file
-            model, weights = Model.untrained(card), load_file(path / WEIGHTS)
+            model, weights = replace(Model.untrained(card), unknown=unknown), load_file(path / WEIGHTS)
             if all(name in weights for name in _FAMILIAR):
                 model = replace(model, familiar=Familiar(*map(weights.pop, _FAMILIAR)))
             model.network.load_state_dict(weights)

@@ -35,9 +35,10 @@ class Take:
     """Its samples and their rate."""
 
 
-def fits_in(folder: Path) -> list[Model]:
+def fits_in(folder: Path, *, unknown: bool) -> list[Model]:
     """A model, or each of its folds."""
-    return [load_model(own) for own in sorted(card.parent for card in folder.glob(f"fold_*/{CARD}")) or [folder]]
+    folds = sorted(card.parent for card in folder.glob(f"fold_*/{CARD}"))
+    return [load_model(own, unknown=unknown) for own in folds or [folder]]
 
 
 def listed_takes(table: Path, stated: Stated) -> list[Take]:

@@ -29,7 +29,7 @@ def test_a_copied_model_repeats_its_evaluation(small, tmp_path):
     alone, dataset = rf.load_model(tmp_path), rf.open_dataset(small)
     for row in pd.read_parquet(small / "models/cnn/predictions.parquet").query("split == 'test'").itertuples():
         result = alone.predict(dataset.mixed[row.row], sample_rate=RATE)
-        assert result.label == ("unknown" if row.unknown and result.detections else row.predicted)
+        assert result.label == row.predicted
         assert result.scores[row.predicted] == pytest.approx(row.confidence, abs=1e-4)
 
 
