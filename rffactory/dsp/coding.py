@@ -1,10 +1,21 @@
-"""Bits: shift registers, checksums and convolutional codes."""
+"""Bits: shift registers, checksums, and convolutional and Barker codes."""
 
 from collections.abc import Sequence
 from functools import cache
 
 import numba
 import numpy as np
+
+_BARKER = {2: "+-", 3: "++-", 4: "++-+", 5: "+++-+", 7: "+++--+-", 11: "+++---+--+-", 13: "+++++--++-+-+"}
+
+
+def signs(text: str) -> np.ndarray:
+    """`+`, `0` and `-` as 1, 0 and -1."""
+    return np.array(["-0+".index(sign) - 1 for sign in text])
+
+
+def barker(chips: int) -> np.ndarray:
+    return signs(_BARKER[chips])
 
 
 def to_bits(value: int, count: int) -> np.ndarray:
@@ -41,7 +52,7 @@ def shift_register(taps: Sequence[int], start: Sequence[int] | np.ndarray, count
     return bits[:count]
 
 
-@numba.njit(cache=True)
+@numba.njit(cache=True, nogil=True)
 def _extend(bits: np.ndarray, taps: np.ndarray, known: int) -> None:
     for place in range(len(bits) - known):
         for tap in taps:

@@ -14,13 +14,16 @@ from scipy import special
 
 from rffactory.dsp.shift import from_phase
 
-TERMS, BLOCK = 10, 64
+TERMS = 10
+BLOCK = 128  # symbols
+ROW = 2 * BLOCK  # values in a block, at most
 _NODES = np.cos(np.pi * (np.arange(TERMS) + 0.5) / TERMS) / 2  # Chebyshev's, about the middle of an interval
 _FIT = np.linalg.inv(np.vander(_NODES))
+_compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
 
 
 def fit_pulse(shape: Callable[[np.ndarray], np.ndarray], half: int) -> np.ndarray:
-    """(TERMS, 2·half): a pulse that reaches `half` symbols each way, and has corners only at whole symbols."""
+    """(TERMS, 2·half): an even pulse that reaches `half` symbols each way, and has corners only at whole symbols."""
     return _FIT @ shape(_NODES[:, None] + (half - 0.5 - np.arange(2 * half)))
 
 
@@ -32,13 +35,22 @@ def half_span(rolloff: float) -> int:
 @lru_cache(maxsize=64)
 def root_raised_cosine(rolloff: float, stretch: int = 1) -> np.ndarray:
     """With unit energy in a symbol, which is `stretch` of the values that it shapes."""
+    return _fit_root_raised_cosine(float(rolloff), stretch, stretch * half_span(rolloff))
 
-    def shape(t: np.ndarray) -> np.ndarray:
-        t = t / stretch
-        top = np.sin(np.pi * t * (1 - rolloff)) + 4 * rolloff * t * np.cos(np.pi * t * (1 + rolloff))
-        return top / (np.pi * t * (1 - (4 * rolloff * t) ** 2))
 
-    return fit_pulse(shape, stretch * half_span(rolloff))
+@_compiled
+def _fit_root_raised_cosine(rolloff: float, stretch: int, half: int) -> np.ndarray:
+    """As `fit_pulse` would, but compiled, since each example may draw a roll-off of its own."""
+    pulse = np.zeros((TERMS, 2 * half))
+    for tap in range(half):
+        for node in range(TERMS):
+            t = (_NODES[node] + half - 0.5 - tap) / stretch
+            top = np.sin(np.pi * t * (1 - rolloff)) + 4 * rolloff * t * np.cos(np.pi * t * (1 + rolloff))
+            value = top / (np.pi * t * (1 - (4 * rolloff * t) ** 2))
+            for term in range(TERMS):
+                pulse[term, tap] += _FIT[term, node] * value
+                pulse[term, 2 * half - 1 - tap] += _FIT[term, TERMS - 1 - node] * value
+    return pulse
 
 
 @lru_cache(maxsize=64)
@@ -92,7 +104,7 @@ def continuous_phase(
     return from_phase(_shaped(phases.cumsum(), pulse, n_samples, float(step), float(start)))
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"contract"})
+@_compiled
 def _shaped(values: np.ndarray, pulse: np.ndarray, n_samples: int, step: float, start: float) -> np.ndarray:
     """A symbol or a sample is 8 bytes: one float64, or I and Q as float32.
 
@@ -101,35 +113,50 @@ def _shaped(values: np.ndarray, pulse: np.ndarray, n_samples: int, step: float, 
     """
     lanes, most = 8 // values.itemsize, min(math.ceil(1 / step), n_samples)
     n_symbols = int((n_samples - 0.5) * step + start) + 1
-    out, starts = np.empty(n_samples + 1), np.empty(BLOCK, np.int64)
-    terms, times = np.empty((TERMS, BLOCK * lanes), values.dtype), np.empty(BLOCK * lanes, values.dtype)
+    out, starts = np.empty(n_samples + 1), np.empty(BLOCK, np.int32)
+    terms, times = np.empty(TERMS * ROW, values.dtype), np.empty(ROW, values.dtype)
     sums = np.empty_like(times)
     samples = sums.view(np.float64)
     for first in range(0, n_symbols, BLOCK):
         count = min(BLOCK, n_symbols - first)
         _sum_pulses(values[first * lanes :], pulse, count * lanes, lanes, terms)
         for k in range(count):
-            starts[k] = max(math.ceil((first + k - start) / step - 1e-6), 0)
-            times[k * lanes] = times[(k + 1) * lanes - 1] = start + starts[k] * step - (first + k) - 0.5
+            symbol = float(np.int32(first + k))  # only 32-bit integers are converted a vector at a time
+            starts[k] = sample = max(np.ceil((symbol - start) / step - 1e-6), 0.0)
+            for lane in range(lanes):
+                times[k * lanes + lane] = start + sample * step - symbol - 0.5
         for later in range(most - 1, -1, -1):
             delay = values.dtype.type(later * step)
             for place in range(count * lanes):
-                total, time = terms[0, place], times[place] + delay
+                total, time = terms[place], times[place] + delay
                 for term in range(1, TERMS):
-                    total = total * time + terms[term, place]
+                    total = total * time + terms[term * ROW + place]
                 sums[place] = total
             for k in range(count):
                 out[np.uint64(min(starts[k] + later, n_samples))] = samples[k]
     return out[:n_samples]
 
 
-@numba.njit(cache=True, nogil=True, fastmath={"contract"})
+@_compiled
 def _sum_pulses(values: np.ndarray, pulse: np.ndarray, count: int, lanes: int, terms: np.ndarray) -> None:
-    for term in range(TERMS):
-        for place in range(count):
-            terms[term, place] = 0
-        for tap in range(0, pulse.shape[1], 2):
-            one, other = np.uint64(tap * lanes), np.uint64((tap + 1) * lanes)
-            weight, other_weight = pulse[term, tap], pulse[term, tap + 1]
-            for at in range(np.uint64(count)):
-                terms[term, at] = terms[term, at] + weight * values[one + at] + other_weight * values[other + at]
+    """Write a `ROW` of `terms` for each power of time. The pulse is even, so mirrored taps share one product."""
+    for place in range(len(terms)):
+        terms[place] = 0
+    last, half, real = pulse.shape[1] - 1, pulse.shape[1] // 2, values.dtype.type
+    for tap in range(0, half, 2):  # two at a time, which halves the stores
+        one, one_mirrored = values[tap * lanes :], values[(last - tap) * lanes :]
+        other, other_mirrored = values[(tap + 1) * lanes :], values[(last - tap - 1) * lanes :]
+        for parity in range(2):  # the odd powers, and then the even
+            sign, own = real(2 * parity - 1), terms[parity * ROW :]
+            weights = _five(pulse[parity::2, tap], real(1))
+            other_weights = _five(pulse[parity::2, tap + 1], real(tap + 1 < half))
+            for at in range(count):
+                pair, other_pair = one[at] + sign * one_mirrored[at], other[at] + sign * other_mirrored[at]
+                for k in range(TERMS // 2):
+                    own[2 * k * ROW + at] = own[2 * k * ROW + at] + weights[k] * pair + other_weights[k] * other_pair
+
+
+@numba.njit(inline="always")
+def _five(weights: np.ndarray, gain: float) -> tuple[float, ...]:
+    """As a tuple, which stays in registers."""
+    return weights[0] * gain, weights[1] * gain, weights[2] * gain, weights[3] * gain, weights[4] * gain

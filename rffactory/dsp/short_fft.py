@@ -87,6 +87,13 @@ def short_fft(frame: np.ndarray, factors: np.ndarray, one: np.ndarray, other: np
     return one
 
 
+@numba.njit(cache=True, nogil=True)
+def copy_into(source: np.ndarray, out: np.ndarray) -> None:
+    """As much as both hold. Numba's own assignment to a slice is several times slower."""
+    for k in range(min(len(source), len(out))):
+        out[k] = source[k]
+
+
 @intrinsic
 def prefetch(typing: Any, array: Any, place: Any) -> Any:
     """Start to bring `array.flat[place]` into the cache. A place beyond the array does no harm."""

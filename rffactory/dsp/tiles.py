@@ -16,7 +16,7 @@ from scipy import fft
 from rffactory.core.seeds import stream
 from rffactory.dsp.arrays import Samples
 from rffactory.dsp.mix import white_noise
-from rffactory.dsp.short_fft import short_fft, twiddles
+from rffactory.dsp.short_fft import copy_into, short_fft, twiddles
 
 KEPT, BLOCK = 14, 16  # in margins: one is thrown away at each end of a block
 MARGIN, WHITENED_MARGIN = 64, 512  # output samples. A notch on a spur rings for longer than a band's edge.
@@ -109,16 +109,9 @@ def _inverse(spectra: np.ndarray, centre: int, factors: np.ndarray, tile: np.nda
     for block in range(len(spectra)):
         for half in range(2):
             low, out = (centre - half * n_out // 2) % n_in, room[0, half * n_out // 2 :][: n_out // 2]
-            _copy(spectra[block, low:], out)
-            _copy(spectra[block], out[n_in - low :])
+            copy_into(spectra[block, low:], out)
+            copy_into(spectra[block], out[n_in - low :])
         own, at = short_fft(room[0], factors, room[1], room[2]).view(np.uint64), first + block * KEPT * margin
         kept, last = tile[max(at, 0) : at + KEPT * margin].view(np.uint64), n_out - margin + min(at, 0)
         for k in range(len(kept)):
             kept[k] = own[np.uint64(last - k)]
-
-
-@numba.njit(cache=True, nogil=True)
-def _copy(source: np.ndarray, out: np.ndarray) -> None:
-    """As much as both hold. Numba's own assignment to a slice is several times slower."""
-    for k in range(min(len(source), len(out))):
-        out[k] = source[k]

@@ -8,9 +8,8 @@ from pydantic import Field
 
 from rffactory.core.clip import Clip
 from rffactory.core.units import Duration
+from rffactory.dsp.coding import barker
 from rffactory.signals.base import SignalParams, symbol_indices
-
-CODES = {2: "+-", 3: "++-", 4: "++-+", 5: "+++-+", 7: "+++--+-", 11: "+++---+--+-", 13: "+++++--++-+-+"}
 
 
 class Params(SignalParams):
@@ -22,7 +21,7 @@ class Params(SignalParams):
 
 
 def generate(params: Params, *, n_samples: int, sample_rate: float, rng: Generator) -> Clip:
-    code = np.array([1 if chip == "+" else -1 for chip in CODES[params.chips]], np.complex64)
+    code = barker(params.chips).astype(np.complex64)
     iq = code[symbol_indices(n_samples, params.chips / round(params.duration * sample_rate))]
     # The main lobe holds only 90% of the energy; with two more on each side the box holds 96%.
     return Clip.one_burst(iq, sample_rate, bandwidth=3 * params.occupied(sample_rate))

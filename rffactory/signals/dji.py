@@ -10,8 +10,8 @@ from rffactory.core.clip import Clip
 from rffactory.core.settings import fold
 from rffactory.dsp.ofdm import ofdm
 from rffactory.signals.base import SignalParams
+from rffactory.signals.cores.symbols import random_qam
 from rffactory.signals.standards.frames import Frame, send
-from rffactory.signals.standards.sidelink import random_qam
 
 SPACING = 15e3
 

@@ -1,6 +1,7 @@
 """Continuous-phase frequency-shift keying of random symbols, perhaps Gaussian-filtered or spread by a Barker code."""
 
 import math
+from functools import cache
 from typing import Literal
 
 import numba
@@ -10,9 +11,10 @@ from pydantic import Field
 
 from rffactory.core.clip import Clip
 from rffactory.core.units import Rate
+from rffactory.dsp.coding import barker
 from rffactory.dsp.shift import from_phase
-from rffactory.signals.barker import CODES
 from rffactory.signals.base import SignalParams
+from rffactory.signals.cores.symbols import random_symbols
 
 
 class Params(SignalParams):
@@ -29,14 +31,19 @@ class Params(SignalParams):
         return 2 * self.deviation + self.symbol_rate  # Carson's rule
 
 
+@cache
+def _tones(order: int) -> np.ndarray:
+    return np.arange(order) * (2 / (order - 1)) - 1
+
+
 def generate(params: Params, *, n_samples: int, sample_rate: float, rng: Generator) -> Clip:
     step, width = params.symbol_rate / sample_rate, 1
-    symbols = rng.integers(params.order, size=int((n_samples - 1) * step + 1e-9) // params.spreading + 1)
+    symbols = random_symbols(params.order, int((n_samples - 1) * step + 1e-9) // params.spreading + 1, rng)
     if params.resting:
         symbols *= (rng.random(len(symbols) // 8 + 1) >= params.resting).repeat(8)[: len(symbols)]
-    tones = (symbols * (2 / (params.order - 1)) - 1) * (params.deviation / sample_rate)
+    tones = _tones(params.order).take(symbols) * (params.deviation / sample_rate)
     if params.spreading > 1:
-        tones = np.outer(tones, [1 if chip == "+" else -1 for chip in CODES[params.spreading]]).ravel()
+        tones = np.outer(tones, barker(params.spreading)).ravel()
     if params.bt:
         sigma = math.sqrt(math.log(2)) / (2 * math.pi * params.bt * step)
         width = min(round(math.sqrt(4 * sigma**2 + 1)), n_samples)
@@ -46,22 +53,25 @@ def generate(params: Params, *, n_samples: int, sample_rate: float, rng: Generat
 
 @numba.njit(cache=True, nogil=True)
 def _phases(tones: np.ndarray, n_samples: int, step: float, width: int) -> np.ndarray:
-    """Three boxes of `width` make a Gaussian to within 3%, at a cost that does not grow with it."""
-    padded, before = np.empty(n_samples + width), width // 2
-    steps = padded[before : before + n_samples]
+    """The phase after each sample, in turns. `tones` are in turns a sample, and are smoothed if `width` is over 1."""
+    phases, total = np.empty(n_samples), 0.0
+    if width == 1:
+        for n in range(n_samples):
+            phases[n] = total = total + tones[np.uint32(n * step + 1e-9)]
+        return phases
+    padded, sums, before = np.empty(n_samples + width), np.empty(n_samples + width), width // 2
+    steps, later = padded[before : before + n_samples], sums[width:]
     for n in range(n_samples):
-        steps[n] = tones[np.uint64(n * step + 1e-9)]
-    for _ in range(3 if width > 1 else 0):
-        sums, total = np.empty(n_samples + width), 0.0
+        steps[n] = tones[np.uint32(n * step + 1e-9)]
+    for _ in range(3):  # three boxes make a Gaussian to within 3%, at a cost that does not grow with its width
         for n in range(before):  # mirrored at each end
             padded[before - 1 - n], padded[before + n_samples + n] = steps[n], steps[n_samples - 1 - n]
+        running = 0.0
         for n in range(len(sums)):
-            sums[n] = total
-            total += padded[n]
-        later = sums[width:]
+            sums[n] = running
+            running += padded[n]
         for n in range(n_samples):
             steps[n] = (later[n] - sums[n]) * (1 / width)
-    total = 0.0
     for n in range(n_samples):
-        steps[n] = total = total + steps[n]
-    return steps
+        phases[n] = total = total + steps[n]
+    return phases

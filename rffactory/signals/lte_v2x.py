@@ -14,7 +14,8 @@ from rffactory.core.clip import Clip
 from rffactory.core.units import Rate, among
 from rffactory.dsp.coding import convolve_bits, shift_register, to_bits
 from rffactory.dsp.shift import from_phase
-from rffactory.signals.standards.sidelink import BLOCK, Carrier, SidelinkParams, gold, qpsk, random_qam, send_slots
+from rffactory.signals.cores.symbols import qpsk, random_qam
+from rffactory.signals.standards.sidelink import BLOCK, Carrier, SidelinkParams, gold, send_slots
 
 BLOCKS = {10e6: 50, 20e6: 100}
 REFERENCE = [2, 5, 8, 11]

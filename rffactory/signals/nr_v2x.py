@@ -9,7 +9,8 @@ from pydantic import Field, model_validator
 from rffactory.core.clip import Clip
 from rffactory.core.units import Rate, among
 from rffactory.dsp.coding import shift_register
-from rffactory.signals.standards.sidelink import BLOCK, Carrier, SidelinkParams, gold, qpsk, random_qam, send_slots
+from rffactory.signals.cores.symbols import qpsk, random_qam
+from rffactory.signals.standards.sidelink import BLOCK, Carrier, SidelinkParams, gold, send_slots
 
 # Resource blocks by spacing and channel width (TS 38.101-1 table 5.3.2-1).
 BLOCKS = {

@@ -10,8 +10,8 @@ from rffactory.core.clip import Clip
 from rffactory.core.units import Rate
 from rffactory.dsp.ofdm import ofdm
 from rffactory.signals.base import SignalParams
+from rffactory.signals.cores.symbols import random_qam
 from rffactory.signals.standards.frames import Frame, send
-from rffactory.signals.standards.sidelink import random_qam
 
 
 class Params(SignalParams):
@@ -25,7 +25,7 @@ class Params(SignalParams):
 
 
 def generate(params: Params, *, n_samples: int, sample_rate: float, rng: Generator) -> Clip:
-    n_fft, half = 2 ** math.ceil(math.log2(1.25 * max(params.subcarriers, 4))), params.occupied(sample_rate) / 2
+    n_fft, half = max(2 ** math.ceil(math.log2(1.25 * params.subcarriers)), 16), params.occupied(sample_rate) / 2
     count = math.ceil(n_samples / sample_rate * params.spacing / (1 + params.prefix)) + 1
 
     def frame_at(number: int) -> Frame:

@@ -8,8 +8,9 @@ from scipy import signal
 
 import rffactory as rf
 from rffactory.signals import lte_v2x, nr_v2x
+from rffactory.signals.cores.symbols import constellation
 from rffactory.signals.standards.ieee80211 import MODES, packet
-from rffactory.signals.standards.sidelink import Carrier, constellation, gold
+from rffactory.signals.standards.sidelink import Carrier, gold
 from support import likeness, mean_power
 
 ANNEX_G = (

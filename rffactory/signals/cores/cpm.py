@@ -8,6 +8,7 @@ from pydantic import Field
 from rffactory.core.clip import Clip
 from rffactory.dsp.pulse import continuous_phase, phase_pulse, symbols_needed
 from rffactory.signals.base import KeyedParams
+from rffactory.signals.cores.symbols import random_symbols
 
 Bt = Annotated[float, Field(ge=0.1, le=2, description="The Gaussian filter's bandwidth times the symbol's length.")]
 
@@ -29,7 +30,7 @@ def send_tones(
 ) -> Clip:
     """`turns` is what a symbol on the highest tone adds to the phase."""
     pulse, step = phase_pulse(bt), params.symbol_rate / sample_rate
-    levels = rng.integers(order, size=symbols_needed(pulse, n_samples, step, params.timing))
+    levels = random_symbols(order, symbols_needed(pulse, n_samples, step, params.timing), rng)
     tones = levels * (2 * turns / (order - 1)) - turns
     iq = continuous_phase(tones, pulse, n_samples=n_samples, step=step, start=params.timing)
     return Clip.one_burst(iq, sample_rate, bandwidth=params.occupied(sample_rate))

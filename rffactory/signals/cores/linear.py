@@ -7,6 +7,7 @@ from pydantic import Field
 from rffactory.core.clip import Clip
 from rffactory.dsp.pulse import root_raised_cosine, shape_symbols, symbols_needed
 from rffactory.signals.base import KeyedParams
+from rffactory.signals.cores.symbols import random_symbols
 
 
 class LinearParams(KeyedParams):
@@ -18,8 +19,8 @@ class LinearParams(KeyedParams):
 
 def send_points(points: np.ndarray, params: LinearParams, n_samples: int, sample_rate: float, rng: Generator) -> Clip:
     pulse, step = root_raised_cosine(params.rolloff), params.symbol_rate / sample_rate
-    symbols = points.take(rng.integers(len(points), size=symbols_needed(pulse, n_samples, step, params.timing)))
-    if not symbols.any():  # a short burst of ASK could be silent
+    symbols = points.take(random_symbols(len(points), symbols_needed(pulse, n_samples, step, params.timing), rng))
+    if not (symbols[0] or symbols.any()):  # a short burst of ASK could be silent
         symbols[pulse.shape[1] // 2 - 1] = points[-1]
     iq = shape_symbols(symbols, pulse, n_samples=n_samples, step=step, start=params.timing)
     return Clip.one_burst(iq, sample_rate, bandwidth=params.occupied(sample_rate))

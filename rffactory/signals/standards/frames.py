@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -25,8 +25,7 @@ class FramedParams(SignalParams):
     aligned: bool = Field(False, description="Begin at the start of a frame, and not at a random point in the train.")
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(NamedTuple):
     """`iq` is empty for a slot in which nothing is sent."""
 
     iq: np.ndarray
@@ -34,7 +33,8 @@ class Frame:
     idle: int
     """Samples of silence after it."""
 
-    def __len__(self) -> int:
+    @property
+    def length(self) -> int:
         return len(self.iq) + self.idle
 
 
@@ -50,22 +50,20 @@ def send(
     """Frames of equal power, numbered in order of time. Number 0 must not be empty: it is the one surely heard."""
     ratio = sample_rate / native_rate
     span = math.ceil(n_samples / ratio)
-    placed = sorted(_placed(frame_at, span, None if aligned else rng), key=lambda pair: pair[0])
-    native, on, boxes = np.zeros(span + 2 * MARGIN, np.complex64), np.zeros(n_samples, bool), []
-    for start, frame in placed:
-        stop = start + len(frame.iq)
+    native, on = np.zeros(span + 2 * MARGIN, np.complex64), np.zeros(n_samples, bool)
+    boxes, n_on, reach = [], 0, 0.0
+    for start, frame in _placed(frame_at, span, None if aligned else rng):
+        stop, reach = start + len(frame.iq), max(reach, abs(frame.band[0]), abs(frame.band[1]))
         if (first := max(start, -MARGIN)) < (last := min(stop, span + MARGIN)):
             gain = (len(frame.iq) / float(np.vdot(frame.iq, frame.iq).real)) ** 0.5
             np.multiply(frame.iq[first - start : last - start], gain, out=native[MARGIN + first : MARGIN + last])
-        first, last = (min(max(round(edge * ratio), 0), n_samples) for edge in (start, stop))
-        if first < last:
-            on[first:last] = True
+        if (first := max(round(start * ratio), 0)) < (last := min(round(stop * ratio), n_samples)):
+            on[first:last], n_on = True, n_on + last - first
             boxes.append(Box(first / sample_rate, last / sample_rate, *frame.band))
-    reach = max(abs(edge) for _, frame in placed for edge in frame.band) / native_rate
-    iq = native[MARGIN : MARGIN + span] if ratio == 1 else _at_rate(native, ratio, n_samples, reach)
-    if not on.all():
+    iq = native[MARGIN : MARGIN + span] if ratio == 1 else _at_rate(native, ratio, n_samples, reach / native_rate)
+    if n_on < n_samples:
         iq[~on] = 0
-    return Clip(iq, sample_rate, tuple(boxes), on)
+    return Clip(iq, sample_rate, tuple(sorted(boxes)), on)
 
 
 def _at_rate(native: np.ndarray, ratio: float, n_samples: int, reach: float) -> np.ndarray:
@@ -102,11 +100,13 @@ def _placed(frame_at: Callable[[int], Frame], span: int, rng: Generator | None) 
         room = min(len(sure.iq), span // 2)
         start = int(rng.integers(room, span - room + 1) - rng.integers(len(sure.iq)))
     yield start, sure
-    number, end = 0, start + len(sure)
+    after, end = 1, start + sure.length
     while end < span + MARGIN:
-        yield end, (frame := frame_at(number := number + 1))
-        end += len(frame)
-    number = 0
+        frame = frame_at(after)
+        yield end, frame
+        after, end = after + 1, end + frame.length
+    before = -1
     while rng and start > -MARGIN:
-        frame = frame_at(number := number - 1)
-        yield (start := start - len(frame)), frame
+        frame = frame_at(before)
+        before, start = before - 1, start - frame.length
+        yield start, frame

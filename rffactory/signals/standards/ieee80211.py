@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from rffactory.dsp.coding import bits_of, convolve_bits, shift_register, to_bits
+from rffactory.dsp.coding import bits_of, convolve_bits, shift_register, signs, to_bits
 from rffactory.dsp.ofdm import ofdm
 from rffactory.signals.standards.frames import Frame
 
@@ -41,22 +41,22 @@ MODES = (
 )
 
 
-def _signs(text: str) -> np.ndarray:
-    return np.array(["-0+".index(sign) - 1 for sign in text])
-
-
 # Each over subcarriers -26 to 26.
-_SHORT = _signs("00+000-000+000-000-000+0000000-000-000+000+000+000+00") * (1 + 1j) * np.sqrt(13 / 6)
-_LONG = _signs("++--++-+-++++++--++-+-++++0+--++-+-+-----++--+-+-++++")
+_SHORT = signs("00+000-000+000-000-000+0000000-000-000+000+000+000+00") * (1 + 1j) * np.sqrt(13 / 6)
+_LONG = signs("++--++-+-++++++--++-+-++++0+--++-+-+-----++--+-+-++++")
 _PILOTS = np.array([-21, -7, 7, 21]) + 26
 _DATA = np.setdiff1d(np.arange(53), [*_PILOTS, 26])
-# The short field repeats every 16 samples, so as a symbol with a prefix of 96 it starts where it should.
-_TRAINING = ofdm(np.array([_SHORT, _LONG]), n_fft=64, prefixes=96)
 
 
 def modes_by_rate(channel_width: float) -> dict[float, Mode]:
     """In Mb/s."""
     return {mode.data_bits * channel_width / 80e6: mode for mode in MODES}
+
+
+@cache
+def _training() -> np.ndarray:
+    """The short field repeats every 16 samples, so as a symbol with a prefix of 96 it starts where it should."""
+    return ofdm(np.array([_SHORT, _LONG]), n_fft=64, prefixes=96)
 
 
 @cache
@@ -101,7 +101,7 @@ def packet(psdu: bytes, mode: Mode, *, seed: int) -> np.ndarray:
     data = np.concatenate([_header(mode, len(psdu)), _modulate(bits, mode)])
     grid = np.zeros((len(data), 53), np.complex64)
     grid[:, _DATA], grid[:, _PILOTS] = data, (1 - 2.0 * _scrambler(127)[: len(data), None]) * [1, 1, 1, -1]
-    iq = np.concatenate([_TRAINING, ofdm(grid, n_fft=64, prefixes=16), np.zeros(1, np.complex64)])
+    iq = np.concatenate([_training(), ofdm(grid, n_fft=64, prefixes=16), np.zeros(1, np.complex64)])
     iq[320::80] = (iq[320::80] + iq[256:-64:80]) / 2
     iq[0], iq[160] = iq[0] / 2, (iq[160] + iq[96]) / 2
     return iq

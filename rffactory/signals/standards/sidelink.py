@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.random import Generator
@@ -116,22 +116,3 @@ def gold(seed: int, count: int) -> np.ndarray:
 @lru_cache(maxsize=64)
 def _fixed_half(count: int) -> np.ndarray:
     return shift_register((0, 3), to_bits(1, 31)[::-1], 1600 + count)[1600:]
-
-
-def qpsk(bits: np.ndarray) -> np.ndarray:
-    return constellation(4).take(2 * bits[::2] + bits[1::2])
-
-
-def random_qam(order: int, shape: tuple[int, ...], rng: Generator) -> np.ndarray:
-    """What stands in for a turbo, LDPC or polar codeword, which scrambling leaves as random as this."""
-    return constellation(order).take(rng.integers(order, size=shape))
-
-
-@cache
-def constellation(order: int) -> np.ndarray:
-    """3GPP's mapping, at unit mean power: bits take turns between I and Q, and the first two are the signs."""
-    per_axis, levels = order.bit_length() // 2, np.zeros(2)
-    signs = 1 - 2.0 * np.array([to_bits(value, 2 * per_axis) for value in range(order)]).reshape(-1, per_axis, 2)
-    for place in reversed(range(per_axis)):
-        levels = signs[:, place] * (2 ** (per_axis - 1 - place) - levels)
-    return (levels @ [1, 1j] / math.sqrt(2 * (order - 1) / 3)).astype(np.complex64)
