@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from rffactory.core.errors import InputError
 from rffactory.recordings.files import find_captures, open_stated
+from rffactory.recordings.formats.rows import SPLITS, UNLABELLED
 from rffactory.recordings.labels import open_all
 from rffactory.recordings.recording import SetCard, Stated
-from rffactory.recordings.rows import SPLITS, UNLABELLED
 
 MOST_LEVELS = 256
 

@@ -18,8 +18,8 @@ from rffactory.core.window import Window
 from rffactory.features.base import Feature
 from rffactory.recordings.choose import Choice, plain_label
 from rffactory.recordings.crop import Crop
+from rffactory.recordings.formats.rows import UNLABELLED as UNLABELLED
 from rffactory.recordings.recording import Stated
-from rffactory.recordings.rows import UNLABELLED as UNLABELLED
 
 CLEAN_DB = 200.0
 """What `snr_db: clean` stands for: the noise is far below float32's rounding."""

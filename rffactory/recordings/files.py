@@ -11,8 +11,8 @@ from rffactory.core.errors import InputError, no_such
 from rffactory.core.paths import user_path
 from rffactory.core.registry import READERS
 from rffactory.core.settings import validate
-from rffactory.recordings.digital_rf import PROPERTIES, read_channel
-from rffactory.recordings.plugged import read_plugged
+from rffactory.recordings.formats.digital_rf import PROPERTIES, read_channel
+from rffactory.recordings.formats.plugged import read_plugged
 from rffactory.recordings.readers.sigmf import META, samples_file
 from rffactory.recordings.readers.text import SUFFIXES as TEXT_SUFFIXES
 from rffactory.recordings.readers.text import is_capture

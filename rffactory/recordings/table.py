@@ -13,10 +13,10 @@ from pathlib import Path
 from rffactory.core.errors import InputError, raise_together
 from rffactory.core.settings import fold, validate
 from rffactory.core.units import HERTZ
-from rffactory.recordings.delimited import DELIMITERS, cells, head, trimmed
-from rffactory.recordings.loaded import check_size
+from rffactory.recordings.formats.delimited import DELIMITERS, cells, head, trimmed
+from rffactory.recordings.formats.loaded import check_size
+from rffactory.recordings.formats.spellings import CENTRE_NAMES, RATE_NAMES, squeeze
 from rffactory.recordings.recording import Stated, reading
-from rffactory.recordings.spellings import CENTRE_NAMES, RATE_NAMES, squeeze
 
 # Best first: beside `label`, a `device` column is one more fact about the file.
 _FILES = ["filepath", "path", "file", "filename", "files", "relativepath", "iqfile", "datafile", "capturefile"]

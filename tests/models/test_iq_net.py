@@ -6,7 +6,7 @@ import rffactory as rf
 from rffactory.models import iq_net
 from rffactory.models.base import Task
 from rffactory.recipe.load import load_recipe
-from rffactory.recordings.radioml import CLASSES
+from rffactory.recordings.formats.radioml import CLASSES
 
 
 def network(channels, length):

@@ -16,9 +16,9 @@ import torch
 from scipy.io import wavfile
 
 import rffactory as rf
-from rffactory.recordings import loaded
 from rffactory.recordings.files import find_captures, open_stated
-from rffactory.recordings.radioml import CLASSES
+from rffactory.recordings.formats import loaded
+from rffactory.recordings.formats.radioml import CLASSES
 from rffactory.recordings.recording import Annotation, Stated
 from rffactory.recordings.stored import fetch_in_place
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from rffactory.recordings.names import read_name
+from rffactory.recordings.formats.names import read_name
 
 
 @pytest.mark.parametrize(

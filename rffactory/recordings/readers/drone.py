@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from rffactory.core.errors import InputError
-from rffactory.recordings.arrays import Array, Index
-from rffactory.recordings.loaded import Arrays, loaded
-from rffactory.recordings.names import tuning
+from rffactory.recordings.formats.arrays import Array, Index
+from rffactory.recordings.formats.loaded import Arrays, loaded
+from rffactory.recordings.formats.names import tuning
+from rffactory.recordings.formats.rows import from_rows
 from rffactory.recordings.recording import Recording, Stated, cut_off, reading
-from rffactory.recordings.rows import from_rows
 
 SUFFIXES = (".pt",)
 SAMPLE_RATE = 14e6

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from rffactory.core.errors import InputError
-from rffactory.recordings.arrays import fact, from_arrays, read_facts
-from rffactory.recordings.digital_rf import PROPERTIES, read_channel, read_file
-from rffactory.recordings.h5 import contents
-from rffactory.recordings.names import tuning
-from rffactory.recordings.radioml import is_radioml, read_radioml
+from rffactory.recordings.formats.arrays import fact, from_arrays, read_facts
+from rffactory.recordings.formats.digital_rf import PROPERTIES, read_channel, read_file
+from rffactory.recordings.formats.h5 import contents
+from rffactory.recordings.formats.names import tuning
+from rffactory.recordings.formats.radioml import is_radioml, read_radioml
+from rffactory.recordings.formats.spellings import CENTRE_NAMES, RATE_NAMES
 from rffactory.recordings.recording import Recording, Stated, reading
-from rffactory.recordings.spellings import CENTRE_NAMES, RATE_NAMES
 
 SUFFIXES = (".h5", ".hdf5", ".hdf", ".he5")
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from rffactory.recordings.arrays import Array, Index, from_arrays
-from rffactory.recordings.h5 import contents
-from rffactory.recordings.loaded import Arrays, check_size, loaded
-from rffactory.recordings.mat5 import check_structure
+from rffactory.recordings.formats.arrays import Array, Index, from_arrays
+from rffactory.recordings.formats.h5 import contents
+from rffactory.recordings.formats.loaded import Arrays, check_size, loaded
+from rffactory.recordings.formats.mat5 import check_structure
 from rffactory.recordings.recording import Recording, Stated, reading
 
 SUFFIXES = (".mat",)

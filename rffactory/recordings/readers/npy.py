@@ -10,8 +10,8 @@ from typing import IO
 import numpy as np
 
 from rffactory.core.errors import InputError
-from rffactory.recordings.arrays import Array, Index, from_arrays
-from rffactory.recordings.loaded import Arrays, check_size, loaded
+from rffactory.recordings.formats.arrays import Array, Index, from_arrays
+from rffactory.recordings.formats.loaded import Arrays, check_size, loaded
 from rffactory.recordings.recording import Recording, Stated, cut_off, reading
 from rffactory.recordings.stored import fetch_in_place
 

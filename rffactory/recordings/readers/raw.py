@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rffactory.recordings.datatypes import parse_datatype
-from rffactory.recordings.names import DATATYPES, read_name, tuning
+from rffactory.recordings.formats.names import DATATYPES, read_name, tuning
 from rffactory.recordings.recording import Recording, Stated, count_samples, require
 from rffactory.recordings.stored import Interleaved
 

@@ -15,7 +15,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from rffactory.core.errors import InputError, dotted
 from rffactory.recordings.datatypes import Datatype, parse_datatype
-from rffactory.recordings.names import read_name, tuning
+from rffactory.recordings.formats.names import read_name, tuning
+from rffactory.recordings.formats.rows import read_card, row_set
 from rffactory.recordings.recording import (
     Annotation,
     Exported,
@@ -28,7 +29,6 @@ from rffactory.recordings.recording import (
     reading,
     require,
 )
-from rffactory.recordings.rows import read_card, row_set
 from rffactory.recordings.stored import Interleaved
 
 META, DATA, ARCHIVE = ".sigmf-meta", ".sigmf-data", ".sigmf"

@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rffactory.core.errors import InputError, no_such
-from rffactory.recordings.arrays import Array, ArraySamples, Index
 from rffactory.recordings.datatypes import datatype_of, parse_datatype
-from rffactory.recordings.delimited import cells, head
-from rffactory.recordings.loaded import Arrays, check_size, loaded
-from rffactory.recordings.names import tuning
+from rffactory.recordings.formats.arrays import Array, ArraySamples, Index
+from rffactory.recordings.formats.delimited import cells, head
+from rffactory.recordings.formats.loaded import Arrays, check_size, loaded
+from rffactory.recordings.formats.names import tuning
+from rffactory.recordings.formats.spellings import IQ_NAMES, squeeze
 from rffactory.recordings.recording import Recording, Stated, empty, reading
-from rffactory.recordings.spellings import IQ_NAMES, squeeze
 from rffactory.recordings.table import is_table
 
 SUFFIXES = (".csv", ".tsv")

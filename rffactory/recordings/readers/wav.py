@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from rffactory.core.errors import InputError
 from rffactory.recordings.datatypes import Datatype, parse_datatype
-from rffactory.recordings.names import read_name, tuning
+from rffactory.recordings.formats.names import read_name, tuning
 from rffactory.recordings.recording import Recording, Stated, cut_off, empty, pick_channel, reading
 from rffactory.recordings.stored import Interleaved
 

@@ -5,7 +5,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 
-from rffactory.recordings import loaded
+from rffactory.recordings.formats import loaded
 
 _MATRIX, _COMPRESSED = 14, 15
 _VALUES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}

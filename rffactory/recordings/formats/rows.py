@@ -8,8 +8,8 @@ import numpy as np
 from pydantic import ValidationError
 
 from rffactory.core.errors import InputError, dotted, no_such
-from rffactory.recordings.arrays import Array, combine, parts, scalar_of
 from rffactory.recordings.datatypes import Datatype, datatype_of
+from rffactory.recordings.formats.arrays import Array, combine, parts, scalar_of
 from rffactory.recordings.recording import Exported, Recording, RowSet, SetCard, check_samples, empty, reading
 
 SPLITS = ("train", "val", "test")

@@ -10,9 +10,9 @@ from numpy.lib.stride_tricks import as_strided
 
 from rffactory.core.errors import InputError, no_such
 from rffactory.recordings.datatypes import Datatype, datatype_of
-from rffactory.recordings.names import tuning
+from rffactory.recordings.formats.names import tuning
+from rffactory.recordings.formats.spellings import CENTRE_NAMES, IQ_NAMES, RATE_NAMES, squeeze
 from rffactory.recordings.recording import Recording, Stated, check_samples, empty, pick_channel, reading
-from rffactory.recordings.spellings import CENTRE_NAMES, IQ_NAMES, RATE_NAMES, squeeze
 
 Index = tuple[int | slice, ...]
 # A shorter array beside the samples is a setting, such as a position or a few gains.

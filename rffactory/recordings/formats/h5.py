@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from rffactory.recordings.arrays import Array, Index
+from rffactory.recordings.formats.arrays import Array, Index
+from rffactory.recordings.formats.spellings import CENTRE_NAMES, RATE_NAMES, squeeze
 from rffactory.recordings.recording import cut_off
-from rffactory.recordings.spellings import CENTRE_NAMES, RATE_NAMES, squeeze
 from rffactory.recordings.stored import fetch_in_place
 
 _NOT_NUMBERS = (b"char", b"logical", b"string", b"cell")

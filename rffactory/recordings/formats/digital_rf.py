@@ -14,10 +14,10 @@ import numpy as np
 
 from rffactory.core.errors import InputError
 from rffactory.core.fingerprint import fingerprint
-from rffactory.recordings.arrays import combine, parts, scalar_of
 from rffactory.recordings.datatypes import Datatype, datatype_of
-from rffactory.recordings.h5 import open_h5, read_part
-from rffactory.recordings.names import tuning
+from rffactory.recordings.formats.arrays import combine, parts, scalar_of
+from rffactory.recordings.formats.h5 import open_h5, read_part
+from rffactory.recordings.formats.names import tuning
 from rffactory.recordings.recording import Recording, Stated, check_samples, cut_off, empty, pick_channel, reading
 
 PROPERTIES = "drf_properties.h5"
