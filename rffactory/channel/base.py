@@ -35,6 +35,9 @@ class ImpairmentParams(Settings):
     mirror: ClassVar[str | None] = None
     """The parameter, if any, that turns the spectrum over if it is true."""
 
+    from_signal: ClassVar[str | None] = None
+    """The parameter, if any, that is an offset from the first signal's carrier. The table turns it into `frequency`."""
+
     fades: ClassVar[bool] = False
     """Whether it changes the signal's level, and so defines `fade`."""
 

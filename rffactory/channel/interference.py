@@ -19,6 +19,7 @@ ROLLOFF = 0.25
 
 class Params(ImpairmentParams):
     section: ClassVar[str] = "receiver"
+    from_signal: ClassVar[str | None] = "offset"
 
     level_db: Decibels = Field(-10.0, le=60, description="Its power over the mean power of signal plus noise.")
     frequency: Hertz | None = Field(None, description="Its offset from the centre. Default: the middle of the band.")

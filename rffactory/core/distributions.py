@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
+from statistics import NormalDist
 from typing import Annotated, Any
 
 from numpy.random import Generator
@@ -19,7 +20,9 @@ LISTS = ("choice", "grid")
 TOGETHER = "one_of"
 MAX_STEPS = 10_000
 MAX_CHECKS = 250_000
-NORMAL_SIGMAS = 3
+NORMAL_SIGMAS = 3  # at which a normal distribution is cut off
+_NORMAL = NormalDist()
+_TAIL = _NORMAL.cdf(-NORMAL_SIGMAS)
 _checks_left = ContextVar("checks_left", default=math.inf)
 
 
@@ -50,16 +53,17 @@ class Distribution:
     values: tuple[Any, ...]
 
     def draw(self, rng: Generator) -> Any:
+        """Every shape takes exactly one random number, so a change to one setting leaves the others' draws alone."""
+        share, values = rng.random(), self.values
         if self.shape in LISTS:
-            return self.values[rng.integers(len(self.values)) if len(self.values) > 1 else 0]
-        low, high = self.values
+            return values[int(share * len(values))]
+        low, high = values
         if self.shape == "uniform":
-            return int(rng.integers(low, high + 1)) if isinstance(low, int) else rng.uniform(low, high)
+            return low + int(share * (high - low + 1)) if isinstance(low, int) else low + share * (high - low)
         if self.shape == "loguniform":
-            value = math.exp(rng.uniform(math.log(low), math.log(high)))
+            value = low * (high / low) ** share
         else:
-            while abs(sigmas := rng.normal()) > NORMAL_SIGMAS:
-                pass
+            sigmas = _NORMAL.inv_cdf(_TAIL + share * (1 - 2 * _TAIL))
             value = (low + high) / 2 + sigmas * (high - low) / (2 * NORMAL_SIGMAS)
         return round(value) if isinstance(low, int) else value
 
@@ -142,7 +146,9 @@ class Varying:
 
     def draw(self, rng: Generator) -> dict[str, Any]:
         values = {name: distribution.draw(rng) for name, distribution in self.parameters.items()}
-        return {name: one.draw(rng) for name, one in values.pop(TOGETHER, {}).items()} | values
+        if together := values.pop(TOGETHER, None):
+            return {name: distribution.draw(rng) for name, distribution in together.items()} | values
+        return values
 
     def values_of(self, name: str, default: Any) -> tuple[Any, ...]:
         """A parameter's options or bounds."""

@@ -28,6 +28,7 @@ class Registry:
     """The class in the package's `base` that a part's `Params` derive from."""
     added: dict[str, tuple[Any, str]] = field(default_factory=dict)
     """Plugins' parts, each with the hash of its source."""
+    _imported: dict[str, Any] = field(default_factory=dict)
 
     def kinds(self) -> tuple[str, ...]:
         load_installed()
@@ -48,8 +49,11 @@ class Registry:
         return OF_PLUGIN + self.added[kind][1] if kind in self.added else f"{self.package}.{kind}"
 
     def __getitem__(self, kind: str) -> Any:
-        kind = kind if kind in _kinds(self.package) else self.find(kind)
-        return self.added[kind][0] if kind in self.added else _module(self.package, kind)
+        if module := self._imported.get(kind):
+            return module
+        if (kind := self.find(kind)) in self.added:
+            return self.added[kind][0]
+        return self._imported.setdefault(kind, import_module(f"{self.package}.{kind}"))
 
     def add(self, kind: str, part: Any) -> None:
         title = f"the {self.noun} {part.__name__}"
@@ -86,11 +90,6 @@ def _family_of(name: str) -> tuple[str, str] | None:
     name = {"bpsk": "2psk", "qpsk": "4psk"}.get(name, name)
     found = re.fullmatch(r"(\d*)_?(a?psk|qam|g?fsk|ask)_?(\d*)", name)
     return (found[2], found[1] or found[3]) if found and (found[1] or found[3]) else None
-
-
-@cache
-def _module(package: str, kind: str) -> Any:
-    return import_module(f"{package}.{kind}")
 
 
 @cache

@@ -64,11 +64,11 @@ class Drawer:
         if self.design.emitters:
             parts = self._scene(parts, label, index, split, identity)
         slack = max((low for _, (low, _) in parts), default=0.0), min((high for _, (_, high) in parts), default=0.0)
-        receiver, _ = _impairments(self.conditions.receiver, (*identity, "receiver settings"))
+        receiver = _impairments(self.conditions.receiver, (*identity, "receiver settings"))
         signals = [drawn for drawn, _ in parts]
         for step in receiver:
-            if step["kind"] == "interference" and step["parameters"].get("offset") is not None:
-                self._aim(step, signals, split, identity)
+            if (offset := step["parameters"].get(IMPAIRMENTS[step["kind"]].Params.from_signal)) is not None:
+                step["parameters"]["frequency"] = self._carrier(signals, split, identity) + offset
                 slack = (0.0, 0.0)
         return Example(label, index, split, self.snr_db(index), signals, noise, receiver, slack, generation)
 
@@ -119,15 +119,16 @@ class Drawer:
     def _component(
         self, component: Component, own: list[dict[str, Any]], split: str, identity: Identity, *, turn: int
     ) -> tuple[Drawn, Slack]:
-        channel, streams = _impairments(self.conditions.channel, (*identity, "channel settings"))
+        channel = _impairments(self.conditions.channel, (*identity, "channel settings"))
         sign, offset, (down, up) = _movement(self.conditions.channel, channel, _movement((), own)[1])
         rng = stream(*identity, "settings")
         drawn, slack = self._source(component.source, split, rng, offset_hz=sign * offset, turn=turn)
         drawn.own, drawn.channel, drawn.gain_db = own, channel, component.gain_db.draw(rng)
         drawn.carrier_hz = drawn.parameters.get("frequency", sum(drawn.band) / 2)
-        for step, own_rng in zip(channel, streams, strict=True):
+        for place, step in enumerate(channel):
             if (model := IMPAIRMENTS[step["kind"]].Params).fades:
-                step["parameters"] |= unchecked(model, step["parameters"]).fade(self._keying(drawn), own_rng)
+                rng = stream(*identity, "fade", place)
+                step["parameters"] |= unchecked(model, step["parameters"]).fade(self._keying(drawn), rng)
                 drawn.gain_db += step["parameters"]["gain_db"]
         if sign < 0:
             drawn.band, slack = _mirrored(drawn.band), _mirrored(slack)
@@ -144,17 +145,16 @@ class Drawer:
     def _own(self, label: str) -> list[dict[str, Any]]:
         if label not in self._owns:
             steps = self.design.classes[label].impairments
-            self._owns[label] = _impairments(steps, (self.design.seed, label, "own settings"))[0]
+            self._owns[label] = _impairments(steps, (self.design.seed, label, "own settings"))
         return self._owns[label]
 
-    def _aim(self, step: dict[str, Any], signals: list[Drawn], split: str, identity: Identity) -> None:
-        """Put interference beside the first signal. With no signal it goes where one might be, and so tells nothing."""
+    def _carrier(self, signals: list[Drawn], split: str, identity: Identity) -> float:
+        """The first signal's. With no signal it is where one might be, so that what is put beside it tells nothing."""
         if not signals and (names := self.design.transmitters):
             rng = stream(*identity, "absent class")
             absent = self._emitter(names[rng.integers(len(names))], int(rng.integers(2**31)), split, identity)
             signals = [drawn for drawn, _ in absent]
-        carrier = sum(signals[0].band if signals else self.design.window.band) / 2
-        step["parameters"]["frequency"] = carrier + step["parameters"]["offset"]
+        return sum(signals[0].band if signals else self.design.window.band) / 2
 
     def _source(
         self, source: Source, split: str, rng: Generator, *, offset_hz: float, turn: int | None = None
@@ -177,13 +177,11 @@ class Drawer:
         return Drawn(source.kind, values, (carrier - half, carrier + half)), slack
 
 
-def _impairments(steps: tuple[Step, ...], identity: Identity) -> tuple[list[dict[str, Any]], list[Generator]]:
-    """With the stream that each was drawn from."""
+def _impairments(steps: tuple[Step, ...], identity: Identity) -> list[dict[str, Any]]:
     if not steps:
-        return [], []
-    by_entry = {entry: stream(*identity, entry) for entry in {step.entry for step in steps}}
-    drawn = [{"kind": step.kind, "parameters": step.draw(by_entry[step.entry])} for step in steps]
-    return drawn, [by_entry[step.entry] for step in steps]
+        return []
+    rng = stream(*identity)
+    return [{"kind": step.kind, "parameters": step.draw(rng)} for step in steps]
 
 
 def _movement(steps: tuple[Step, ...], drawn: list[dict[str, Any]], offset: float = 0.0) -> tuple[int, float, Slack]:

@@ -87,7 +87,7 @@ def _parse_conditions(data: dict[str, Any], key: Key, window: Window, definition
     for step in parsed.get("channel", ()) if definition.per == "sum" else ():
         if IMPAIRMENTS[step.kind].Params.fades:
             raise SettingError(
-                (*key, "preset" if preset and not step.entry else "channel"),
+                (*key, "channel" if data.get("channel") else "preset"),
                 f"{step.kind} changes a signal's SNR, which `per: sum` in `snr_definition` would undo. Take one out.",
             )
     if "noise" in data:

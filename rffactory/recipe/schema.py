@@ -8,7 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from numpy.random import Generator
 from pydantic import Field
 
 from rffactory.core.distributions import Distribution, Varying, fixed
@@ -77,24 +76,8 @@ class Component:
         return Component(source, changed.get("gain_db", self.gain_db) or fixed(0.0))
 
 
-@dataclass(frozen=True)
-class Step(Varying):
-    """An impairment."""
-
-    entry: int
-    """Its place in the recipe's list, which names its random stream. The steps of a preset share one."""
-
-    def draw(self, rng: Generator) -> dict[str, Any]:
-        """A preset has thirty uniform draws for each example. These are the same numbers, several times sooner."""
-        if not self._spans:
-            return super().draw(rng)
-        return {name: low + width * rng.random() for name, low, width in self._spans}
-
-    @cached_property
-    def _spans(self) -> list[tuple[str, float, float]]:
-        if any(one.shape != "uniform" or isinstance(one.values[0], int) for one in self.parameters.values()):
-            return []
-        return [(name, one.values[0], one.values[1] - one.values[0]) for name, one in self.parameters.items()]
+Step = Varying
+"""An impairment."""
 
 
 @dataclass(frozen=True)

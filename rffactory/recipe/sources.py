@@ -145,22 +145,22 @@ def parse_impairments(data: object, key: Key, window: Window, preset: str | None
     """The list at `key`, which is `channel`, `receiver` or a class's `impairments`, after a `preset`'s part of it."""
     section, steps = str(key[-1]), list[Step]()
     items = [(preset, (*key[:-1], "preset"))] * bool(preset) + as_list(data, key)
-    for entry, (item, at) in enumerate(items):
+    for item, at in items:
         given = as_part(item, at)
         if "kind" not in given:
             raise SettingError(at, f"needs a `kind`: one of {', '.join(IMPAIRMENTS.kinds())}.")
         if fold(given["kind"]) not in PRESETS:
-            steps.append(_parse_step(given, at, section, window, entry))
+            steps.append(_parse_step(given, at, section, window))
         elif len(given) > 1:
             raise SettingError(at, "a preset has no settings. List further steps beside it, or its steps in its place.")
         else:
             parts = preset_steps(fold(given["kind"]), section, window)
             parts = [part for part in parts if section != OWN or not IMPAIRMENTS[part["kind"]].Params.fades]
-            steps += [_parse_step(part, at, section, window, entry) for part in parts]
+            steps += [_parse_step(part, at, section, window) for part in parts]
     return tuple(steps)
 
 
-def _parse_step(given: dict[str, Any], key: Key, section: str, window: Window, entry: int) -> Step:
+def _parse_step(given: dict[str, Any], key: Key, section: str, window: Window) -> Step:
     if fold(given["kind"]) not in (kinds := IMPAIRMENTS.kinds()):
         raise SettingError((*key, "kind"), no_such("impairment", given["kind"], [*kinds, *PRESETS]))
     model = IMPAIRMENTS[kind := fold(given["kind"])].Params
@@ -169,7 +169,7 @@ def _parse_step(given: dict[str, Any], key: Key, section: str, window: Window, e
     if not model.in_any_radio and (model.section == "receiver") != (section == "receiver"):
         why = ", where the boxes and the table follow it" if section == "receiver" else ""
         raise SettingError(key, f"{kind} belongs under `{model.section}`{why}. Move it there.")
-    step = Step(kind, parse_varying(kind, model, given, key, ["kind"]).parameters, entry)
+    step = parse_varying(kind, model, given, key, ["kind"])
     with blaming(key):
         count_checks(step.n_corners)
         for corner in step.corners():
