@@ -9,9 +9,9 @@ MAX_LENGTH = 2**24
 
 
 class Window(Settings):
-    sample_rate: Rate
-    length: int = Field(ge=16, le=MAX_LENGTH)
-    real: bool = False
+    sample_rate: Rate = Field(description="Of every example, so that it reveals no label.")
+    length: int = Field(ge=16, le=MAX_LENGTH, description="Samples in every example.")
+    real: bool = Field(False, description="Real signals and noise, stored as float32. The band starts at 0 Hz.")
 
     @property
     def duration(self) -> float:

@@ -274,8 +274,8 @@ class Embedding:
 
 
 class Paper(Settings):
-    citation: str
-    departures: list[str] = Field(default_factory=list)
+    citation: str = Field(description="The paper, as the report should cite it.")
+    departures: list[str] = Field(default_factory=list, description="Each way in which the recipe differs from it.")
 
 
 @dataclass(frozen=True)

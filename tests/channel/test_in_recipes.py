@@ -93,7 +93,7 @@ channel: [frequency_offset, {kind: spectral_inversion, inverted: [true, false]},
     for example, low, turned in zip(examples, table["low_hz"], sign, strict=True):
         clip = renderer.raw(example)
         assert peak_hz(clip.iq) == pytest.approx(low, abs=RATE / 2048)
-        assert share_in_boxes(clip.iq, clip.boxes) > 0.95
+        assert share_in_boxes(clip.iq, clip.boxes) > 0.949  # what 8 bins hold of a tone midway between two
         assert np.add(example.slack_hz, low) == pytest.approx([68e3, 78e3] if turned > 0 else [-38e3, -28e3])
 
 
