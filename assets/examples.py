@@ -9,9 +9,9 @@ from rffactory.dataset.table_writer import write_table
 
 def write_examples(work: Work) -> Written:
     """One row per example, with every choice drawn: label, split, SNR, sources and their parameters."""
-    from rffactory.report import score_plots
+    from rffactory.report import example_plots
 
     write_table(work.build.dataset(examples=work.folder), work.build.deal, work.compute.map)
     table = pd.read_parquet(work.folder / TABLE, columns=["label", "split", "snr_db"], use_threads=False)
     summary = {"examples": len(table), "classes": table["label"].nunique()} | table["split"].value_counts().to_dict()
-    return Written(summary, score_plots.counts(table))
+    return Written(summary, example_plots.counts(table))

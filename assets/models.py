@@ -7,7 +7,7 @@ MOST_LOADERS = 12
 
 def write_model(work: Work) -> Written:
     """A trained model in a folder that stands alone, with its predictions; or one for each SNR."""
-    from rffactory.report import score_plots, signal_plots
+    from rffactory.report import example_plots, training_plots
     from rffactory.training.fit import fits_of, run_fits
 
     spec, dataset = work.build.recipe.models[work.name], work.build.dataset()
@@ -21,7 +21,9 @@ def write_model(work: Work) -> Written:
     if len(fits) == 1 and first["val_score"]:
         summary["val_score"] = round(max(first["val_score"]), 4)
     if spec.pretrains:
-        return Written(summary, signal_plots.rebuilt(spec, dataset, work.folder))
+        return Written(summary, training_plots.rebuilt(spec, dataset, work.folder))
     if not first["train_loss"]:
-        return Written(summary, score_plots.counts(dataset.identities.assign(snr_db=dataset.snrs).iloc[fits[0].train]))
-    return Written(summary, score_plots.learning(histories))
+        return Written(
+            summary, example_plots.counts(dataset.identities.assign(snr_db=dataset.snrs).iloc[fits[0].train])
+        )
+    return Written(summary, training_plots.learning(histories))

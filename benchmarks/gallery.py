@@ -16,7 +16,7 @@ from rffactory.core.window import Window
 from rffactory.dsp.mix import at_power, white_noise
 from rffactory.dsp.shift import shift_frequency
 from rffactory.report.canvas import grid, picture
-from rffactory.report.spectrograms import draw_spectrogram
+from rffactory.report.spectrograms import Spectrogram
 from rffactory.signals.base import complete, render
 
 WINDOW, SAMPLES = Window(sample_rate=RATE, length=16_384), 8
@@ -71,9 +71,9 @@ def symbols(clip: Clip, carrier: float) -> np.ndarray:
 
 @picture
 def draw(shown: dict[str, tuple[Clip, np.ndarray]], *, boxes: bool) -> Figure:
-    figure, panels = grid(2 * len(shown), columns=8, size=(1.05, 1.15), share=False)
+    figure, panels = grid(2 * len(shown), columns=8, size=(1.05, 1.0), share=False, gap=(0.06, 0.28))
     for (kind, (clip, points)), left, right in zip(shown.items(), panels[::2], panels[1::2], strict=True):
-        draw_spectrogram(left, clip.iq, RATE, clip.boxes if boxes else (), real=False)
+        Spectrogram(left, clip.iq, RATE, real=False).outline(clip.boxes if boxes else ())
         left.set_title(kind, loc="left")
         right.plot(points.real, points.imag, ls="", marker=".", markersize=1.5, markeredgewidth=0)
         right.set(xlim=(-2.1, 2.1), ylim=(-2.1, 2.1), aspect="equal")

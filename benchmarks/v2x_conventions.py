@@ -175,7 +175,7 @@ def main(data: Path, pictures: Path) -> None:
     }
     drawn = {"signals": signals(dataset), "tsne": layouts(dataset, native), "snr": curves(tables)}
     pictures.mkdir(parents=True, exist_ok=True)
-    for name, png in (drawn | {"confusion": confusions(matrices, dataset.classes, columns=4)}).items():
+    for name, png in (drawn | {"confusion": confusions(matrices, dataset.classes, columns=4, inches=1.9)}).items():
         (pictures / f"v2x_{name}.png").write_bytes(png)
     print_times()
 

@@ -16,7 +16,7 @@ from rffactory.core.clip import Clip
 from rffactory.core.registry import IMPAIRMENTS
 from rffactory.dsp.resample import heard_at
 from rffactory.recordings.stored import Interleaved
-from rffactory.report.spectrograms import draw_spectrogram
+from rffactory.report.spectrograms import Spectrogram
 from support import (
     CHECKOUT,
     RATE,
@@ -80,10 +80,10 @@ def test_centre_edges_peak_and_picture_agree_in_sign_even_with_i_and_q_swapped(t
     for row, expected in ((0, 2e5), (6, 2e5), (12, -2e5)):
         box, panel = dataset.boxes(row)[0], Figure().subplots()
         assert expected - 5e4 < box.low_hz < peak_hz(dataset.raw[row], 1e6) < box.high_hz < expected + 5e4
-        draw_spectrogram(panel, dataset.raw[row], 1e6, [box], real=False)
+        Spectrogram(panel, dataset.raw[row], 1e6, real=False).outline([box])
         image, (_, _, bottom, top) = panel.images[0].get_array(), panel.images[0].get_extent()
         brightest = bottom + (image.sum(axis=1).argmax() + 0.5) / len(image) * (top - bottom)
-        assert (brightest, panel.patches[0].get_center()[1]) == pytest.approx((expected / 1e3,) * 2, abs=16)
+        assert (brightest, panel.lines[0].get_ydata()[:4].mean()) == pytest.approx((expected / 1e3,) * 2, abs=16)
 
 
 def test_the_feature_store_alone_locates_a_burst_to_one_bin(tmp_path):

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from rffactory.core.documents import write_document, write_whole
 from rffactory.evaluation.field import TASKS, UNITS
-from rffactory.report.canvas import grid, picture, short
+from rffactory.report.canvas import legend, picture, short, tile
 from rffactory.report.page import as_yaml, template
 from rffactory.report.score_plots import confusions
 
@@ -22,7 +22,7 @@ def write_field_report(metrics: dict[str, Any], folder: Path) -> None:
         metrics=metrics,
         units=UNITS,
         tasks=TASKS,
-        confusion=confusions(matrices, metrics["classes"], columns=2),
+        confusion=confusions(matrices, metrics["classes"], columns=2, inches=3),
         curves=_curves_of(metrics["by"]),
         wrong=wrong[:MOST_LISTED],
         n_wrong=len(wrong),
@@ -33,7 +33,7 @@ def write_field_report(metrics: dict[str, Any], folder: Path) -> None:
     write_document(folder / "metrics.json", metrics)
 
 
-def _curves_of(by: dict[str, dict[str, Any]]) -> bytes | None:
+def _curves_of(by: dict[str, dict[str, Any]]) -> list[bytes]:
     """Of the finest grouping, if it fits in a picture."""
     lines: dict[str, dict[str, Any]] = {}
     for entry in list(by.values())[-1].values() if by else ():
@@ -41,19 +41,17 @@ def _curves_of(by: dict[str, dict[str, Any]]) -> bytes | None:
             lines.setdefault(", ".join(entry["values"][1:]), {})[entry["values"][0]] = entry["second"]
     points = [point for point in next(iter(by.values()), {}) if point != "none"]
     fits = 1 < len(points) <= MOST_POINTS and len(lines) <= MOST_LINES
-    return _curves(lines, points, next(iter(by))) if fits else None
+    return [_curves(lines, points, next(iter(by)), task) for task in TASKS] if fits else []
 
 
 @picture
-def _curves(lines: dict[str, dict[str, Any]], points: list[str], column: str) -> Figure:
-    figure, panels = grid(2, columns=2, size=(4.2, 2.6))
-    for panel, task in zip(panels, TASKS, strict=True):
-        for name, line in lines.items():
-            panel.plot(list(map(points.index, line)), [own[task]["mean"] for own in line.values()], label=short(name))
-        panel.set_xticks(range(len(points)), [short(point, 14) for point in points], rotation=30, ha="right")
-        panel.set(title=f"{task.capitalize()}, per second", xlabel=column.capitalize(), ylim=(-0.02, 1.04))
-        panel.grid(alpha=0.25)
-    panels[0].set_ylabel("Balanced accuracy")
+def _curves(lines: dict[str, dict[str, Any]], points: list[str], column: str, task: str) -> Figure:
+    figure, panel = tile(xlabel=column.capitalize(), ylabel=f"Balanced accuracy: {task}", ylim=(-0.02, 1.04))
+    for line in lines.values():
+        panel.plot(list(map(points.index, line)), [own[task]["mean"] for own in line.values()])
+    panel.set_xticks(range(len(points)), [short(point, 14) for point in points])
+    if len(points) * max(map(len, points)) > 40:
+        panel.tick_params(axis="x", labelrotation=90)
     if any(lines):
-        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=MOST_LINES)
+        legend(panel, panel.lines, lines)
     return figure

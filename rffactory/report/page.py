@@ -18,9 +18,10 @@ from rffactory.evaluation.metrics import measure
 from rffactory.evaluation.scores import scored_views
 from rffactory.recipe.schema import Recipe
 from rffactory.report import scene_plots
+from rffactory.report.example_plots import counts, mixed, raw
 from rffactory.report.explorer import explorer
-from rffactory.report.score_plots import against_snr, confusions, counts, learning, noisy_levels
-from rffactory.report.signal_plots import examples, rebuilt
+from rffactory.report.score_plots import against_snr, confusions, noisy_levels
+from rffactory.report.training_plots import learning, rebuilt
 
 MAX_CURVES = 10
 
@@ -45,7 +46,9 @@ def write_report(
         sweep_curves={name: _curves(entries, classes, least=2) for name, entries in in_sweeps.items()},
         pictures={name: _model_pictures(model, classes) for name, model in models.items()},
         found={
-            name: scene_plots.found(recipe.models[name], dataset, name) for name in models if recipe.design.emitters
+            name: scene_plots.found(recipe.models[name], dataset, dataset.layout.stages[f"models/{name}"])
+            for name in models
+            if recipe.design.emitters
         },
         pretraining={
             name: (
@@ -56,8 +59,8 @@ def write_report(
         },
         explorer=explorer(recipe, dataset) if recipe.embeddings else None,
         captures=(dataset.layout.stages["recordings"] / PICTURE).read_bytes() if metrics["recordings"] else None,
-        clean=examples(dataset, "raw"),
-        noisy=examples(dataset, "mixed", snr_quantile=0.33),
+        clean=None if recipe.design.imported else raw(dataset, dataset.layout.stages["raw"]),
+        noisy=mixed(dataset),
         recipe_yaml=as_yaml(recipe.text),
     )
     (folder / "index.html").write_text(page, "utf-8")
@@ -91,14 +94,20 @@ def template(name: str) -> Template:
 def _curves(scores: dict[str, Any], classes: list[str], *, least: int) -> bytes | None:
     """Accuracy against SNR of the first entries that have `least` levels or more."""
     shown = [(name, entry) for name, entry in scores.items() if len(noisy_levels(entry)) >= least]
-    return against_snr(dict(shown[:MAX_CURVES]), None if NOTHING in classes else 1 / len(classes)) if shown else None
+    return (
+        against_snr(dict(shown[:MAX_CURVES]), "balanced_accuracy", None if NOTHING in classes else 1 / len(classes))
+        if shown
+        else None
+    )
 
 
 def _model_pictures(model: dict[str, Any], classes: list[str]) -> dict[str, bytes]:
-    pictures = {"confusion": confusions({"All SNRs": model["confusion"]}, classes, columns=1)}
+    pictures = {"confusion": confusions({"All SNRs": model["confusion"]}, classes, inches=3.5)}
     if len(model["levels"]) > 1:
         by_snr = {level + " dB" * (level != "clean"): own["confusion"] for level, own in model["levels"].items()}
-        pictures["confusions"] = confusions(by_snr, classes, columns=4 if len(classes) < 12 and len(by_snr) != 9 else 3)
+        pictures["confusions"] = confusions(
+            by_snr, classes, columns=4 if len(classes) < 12 and len(by_snr) != 9 else 3, inches=1.9
+        )
     if "precision_at_recalls" in model:
         pictures["precision"] = scene_plots.precision_against_recall(model["precision_at_recalls"])
     if model["fits"][0]["train_loss"]:

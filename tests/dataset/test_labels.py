@@ -150,7 +150,7 @@ def test_bursts_like_the_backgrounds_are_dropped_counted_and_pictured(tmp_path):
     counts = json.loads((folder / "report/metrics.json").read_text())["recordings"]["a"]
     assert (counts["bursts"], counts["like_background"], counts["windows"]) == (10, 10, 97)
     assert 77 <= counts["idle_windows"] <= 87
-    assert "dropped in red" in (folder / "report/index.html").read_text()
+    assert "dropped are dashed" in (folder / "report/index.html").read_text()
     assert statuses(outcome)["recordings_clean_enough"] == "warning"
     assert "drop_background: false" in refusal(tmp_path, f"{HEAD}{classes}".replace("b.cf32", "a.cf32"))
 

@@ -1,0 +1,161 @@
+"""Pictures of a dataset's examples: their counts, their samples and their features."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import zarr
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rffactory.core.clip import Box
+from rffactory.dataset.dataset import Dataset
+from rffactory.features.base import Feature
+from rffactory.recipe.schema import level_name
+from rffactory.report.canvas import grid, legend, level_title, picture, scaled, short
+from rffactory.report.spectrograms import Spectrogram
+
+MAX_CLASSES, MAX_LEVELS = 24, 32
+MAX_LOOKED_AT = 256
+MAX_POINTS = 512
+STRONG, WEAK = 0.8, 0.33
+"""Quantiles of a class's SNRs."""
+SPLIT_COLOURS = {"train": "#0072B2", "val": "#9AD0F0", "test": "#E69F00"}
+
+
+@picture
+def counts(table: pd.DataFrame) -> Figure:
+    """Examples by class and by SNR, in each split."""
+    (split_of, splits), (label_of, labels) = pd.factorize(table["split"]), pd.factorize(table["label"])
+    level_of, levels = pd.factorize(table["snr_db"], sort=True)
+    if len(levels) > MAX_LEVELS:
+        level_of, edges = pd.cut(table["snr_db"].to_numpy(), 12, labels=False, retbins=True)
+        levels = (edges[:-1] / 2 + edges[1:] / 2).round(1)
+    labels = labels[:MAX_CLASSES]
+    figure, (by_class, by_snr) = grid(2, columns=2, size=(3.1, max(1.8, 0.18 * len(labels))), share=False)
+    for bars, base, codes, size in (
+        (by_class.barh, "left", label_of, len(labels)),
+        (by_snr.bar, "bottom", level_of, len(levels)),
+    ):
+        stacked = np.zeros(size)
+        for code, split in enumerate(splits):
+            sizes = np.bincount(codes[split_of == code], minlength=size)[:size]
+            bars(range(size), sizes, color=SPLIT_COLOURS.get(split, "grey"), **{base: stacked})
+            stacked = stacked + sizes
+    by_class.set_yticks(range(len(labels)), map(short, labels))
+    by_class.set(xlabel="Examples", ylim=(len(labels) - 0.5, -0.5))
+    named = range(0, len(levels), -(-len(levels) // 7))
+    by_snr.set_xticks(named, [level_name(round(levels[place], 2)) for place in named])
+    by_snr.set(xlabel="SNR (dB)", ylabel="Examples")
+    by_class.locator_params(axis="x", nbins=4, integer=True)
+    by_snr.locator_params(axis="y", nbins=4, integer=True)
+    legend(by_class, by_class.containers, splits)
+    return figure
+
+
+def one_per_class(dataset: Dataset, snr_quantile: float) -> list[int]:
+    """A row of each class, at about that quantile of the SNRs of its first rows."""
+    rows, first, snrs = [], 0, dataset.snrs
+    for spec in list(dataset.design.classes.values())[:MAX_CLASSES]:
+        ranked = snrs[first : first + min(spec.count, MAX_LOOKED_AT)].argsort(kind="stable")
+        rows.append(first + int(ranked[int(snr_quantile * len(ranked))]))
+        first += spec.count
+    return rows
+
+
+@picture
+def raw(dataset: Dataset, folder: Path) -> Figure:
+    """An example of each class, with its boxes, from the stage that has just been written to `folder`."""
+    figure, panels, rows = _gallery(dataset)
+    for panel, row in zip(panels, rows, strict=True):
+        if (folder / "boxes.parquet").exists():  # reading is far quicker than a first rendering in this process
+            iq = np.asarray(zarr.open_array(folder / "array.zarr/iq", mode="r")[row])
+            boxes = pd.read_parquet(folder / "boxes.parquet", filters=[("row", "==", row)])[list(Box._fields)]
+            _spectrogram(panel, dataset, iq).outline(boxes.to_numpy())
+        else:
+            clip = dataset.renderer.raw(dataset.example(row))
+            _spectrogram(panel, dataset, clip.iq).outline(clip.boxes)
+        panel.set_title(_name(dataset, row))
+    return figure
+
+
+@picture
+def mixed(dataset: Dataset) -> Figure:
+    """An example of each class, with its noise."""
+    figure, panels, rows = _gallery(dataset)
+    for panel, row in zip(panels, rows, strict=True):
+        _spectrogram(panel, dataset, dataset.render_mixed(row))
+        panel.set_title(_title(dataset, row))
+    return figure
+
+
+@picture
+def clean_and_noisy(dataset: Dataset, row: int) -> Figure:
+    """One example before its noise is added, and after. One that was imported has no before."""
+    imported = dataset.design.imported
+    figure, panels = grid(1 if imported else 2, columns=2, size=(1.75, 1.3))
+    if not imported:
+        _spectrogram(panels[0], dataset, dataset.raw[row]).outline(dataset.boxes(row))
+        panels[0].set_title(_name(dataset, row))
+    _spectrogram(panels[-1], dataset, dataset.mixed[row])
+    panels[-1].set_title(_title(dataset, row) if imported else f"with noise, {_snr(dataset, row)}")
+    return figure
+
+
+@picture
+def features(dataset: Dataset, feature: Feature) -> Figure:
+    """An example of each class, as the model sees it."""
+    figure, panels, rows = _gallery(dataset)
+    for panel, row in zip(panels, rows, strict=True):
+        draw_feature(panel, dataset.render_feature(feature, row), feature.axes)
+        panel.set_title(_title(dataset, row))
+    return figure
+
+
+def draw_feature(panel: Axes, x: np.ndarray, axes: dict[str, np.ndarray]) -> None:
+    """A picture if it has time and frequency, and otherwise a line along its last axis for each of its rows."""
+    name, places = list(axes.items())[-1]
+    label = name.replace("_", " ").capitalize()
+    if "frequency" in axes:
+        times, label = scaled(axes["time"], "Time", "s")
+        frequencies, frequency_label = scaled(axes["frequency"], "Frequency", "Hz")
+        image = x if x.ndim == 2 else np.log10(np.linalg.norm(x, axis=0) + 1e-12)
+        extent = (times[0], times[-1], frequencies.min(), frequencies.max())
+        panel.imshow(image[frequencies.argsort()], origin="lower", extent=extent)
+        panel.set(xlabel=label, ylabel=frequency_label)
+    elif name == "time":
+        times, label = scaled(places[:MAX_POINTS], label, "s")
+        panel.plot(times, x[:, :MAX_POINTS].T, marker="", lw=0.6)
+        panel.set(xlabel=label, ylabel="Amplitude")
+    elif places.dtype.kind != "U":
+        places, label = scaled(places, label, "Hz")
+        panel.plot(places, x.T, marker="", lw=0.6)
+        panel.set(xlabel=label, ylabel="Value")
+    else:  # named measurements, whose names would not fit
+        panel.plot(x.T, marker="", lw=0.8)
+        panel.set(xlabel=f"{label} (number)", ylabel="Value")
+
+
+def _gallery(dataset: Dataset) -> tuple[Figure, list[Axes], list[int]]:
+    rows = one_per_class(dataset, STRONG)
+    figure, panels = grid(len(rows), columns=3 if len(rows) in (5, 6, 9) else 4, size=(1.85, 1.4))
+    panels[0].locator_params(nbins=4)
+    return figure, panels, rows
+
+
+def _spectrogram(panel: Axes, dataset: Dataset, iq: np.ndarray) -> Spectrogram:
+    return Spectrogram(panel, iq, dataset.sample_rate, real=dataset.design.window.real)
+
+
+def _name(dataset: Dataset, row: int, size: int = 24) -> str:
+    example = dataset.example(row)
+    others = f" + {len(example.components) - 1}" if dataset.design.emitters and len(example.components) > 1 else ""
+    return short(example.label, size - len(others)) + others
+
+
+def _snr(dataset: Dataset, row: int) -> str:
+    return level_title(level_name(round(dataset.example(row).snr_db, 1)))
+
+
+def _title(dataset: Dataset, row: int) -> str:
+    return f"{_name(dataset, row, 18)}, {_snr(dataset, row)}"
