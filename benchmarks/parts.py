@@ -32,7 +32,8 @@ from rffactory.models.base import Autoencoder, NetworkParams, Task
 
 RATE, SMALL, LARGE = signals.RATE, 256, 2**20
 LONGEST = {"imf": 2**16, "hilbert_svd": 2**16}  # sifting a longer one takes many seconds
-MODEL_SIZES, FITTED_ROWS = {1024: 16, 2**16: 2}, 128  # an example's length, and a batch
+MODEL_SIZES, FITTED_ROWS = {1024: 16, 2**16: 2}, 128  # an example's length, and a training batch
+PREDICTED_ROWS = 16  # as `predict` takes long windows: with fewer, a wide dense layer only waits for its weights
 Timed = Iterator[tuple[str, int, float]]
 """What was done, to how many samples, and in how many seconds."""
 
@@ -157,7 +158,7 @@ def time_model(kind: str) -> Timed:
             )
         if not isinstance(network, Autoencoder):
             with torch.inference_mode():
-                each = _seconds(partial(network.eval(), x[:batch])) / batch
+                each = _seconds(partial(network.eval(), x[:PREDICTED_ROWS])) / PREDICTED_ROWS
             products = params.size(axes).products
             yield "predict" + f", {products / each / 1e9:.2g} G products/s" * bool(products), length, each
 

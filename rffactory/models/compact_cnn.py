@@ -55,10 +55,10 @@ class CompactCnn(nn.Module):
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         x = x.reshape(len(x), *self.input_shape).contiguous(memory_format=torch.channels_last)
-        x = self.merge(_pool(self.shapes(x), dim=2))
+        x = self.merge(_pool(self.shapes(x).permute(0, 2, 3, 1)).transpose(1, 2))
         for layer in self.rhythm:
             x = x + layer(x)
-        return self.head(_pool(x, dim=2))
+        return self.head(_pool(x.transpose(1, 2)))
 
 
 class _Layer(nn.Module):
@@ -71,7 +71,9 @@ class _Layer(nn.Module):
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         if self.wraps:
-            x = torch.cat([x[:, :, -1:], x, x[:, :, :1]], dim=2)
+            # Split, and in the order in which they lie in memory: slices would each have a gradient as large as `x`.
+            bottom, middle, top = x.permute(0, 2, 3, 1).split([1, x.shape[2] - 2, 1], dim=1)
+            x = torch.cat([top, bottom, middle, top, bottom], dim=1).permute(0, 3, 1, 2)
         return self.norm(self.convolve(x)).relu_()
 
 
@@ -92,6 +94,6 @@ def _over_time(n_in: int, n_out: int, *, dilation: int) -> nn.Module:
     return nn.Sequential(convolve, nn.BatchNorm1d(n_out), nn.ReLU())
 
 
-def _pool(x: torch.Tensor, *, dim: int) -> torch.Tensor:
-    """The maximum finds a short or narrow signal; the mean measures a long or wide one."""
-    return torch.cat([x.amax(dim), x.mean(dim)], dim=1)
+def _pool(x: torch.Tensor) -> torch.Tensor:
+    """Over axis 1. The maximum finds a short or narrow signal; the mean measures a long or wide one."""
+    return torch.cat([x.amax(1), x.mean(1)], dim=-1)

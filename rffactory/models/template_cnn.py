@@ -11,14 +11,15 @@ import torch
 from pydantic import Field
 from torch import nn
 
-from rffactory.dsp.arrays import power
 from rffactory.models.base import NetworkParams, Primed, Share, Task
 from rffactory.models.blocks.size import Size, stage
 from rffactory.models.compact_cnn import CompactCnn
+from rffactory.models.compact_cnn import Params as CnnParams
 
 RESOLUTIONS = 4
 HIDDEN = 192
 MAX_LENGTH = 2**16
+AT_ONCE = 16  # columns, whose padded spectra then stay in the cache
 
 
 class Params(NetworkParams):
@@ -30,7 +31,8 @@ class Params(NetworkParams):
     displace: Share = Field(0.3, description=NetworkParams.model_fields["displace"].description)
 
     def stages(self, axes: dict[str, int]) -> list[Size]:
-        return [stage(self.templates * math.prod(axes.values()), places=1, width=self.templates)]
+        filters = stage(self.templates * (math.prod(axes.values()) + HIDDEN), places=1, width=self.templates)
+        return [filters, *CnnParams(width=self.width).stages(_picture_axes(axes["time"]))]
 
     def check(self, axes: dict[str, int]) -> None:
         if "frequency" in axes or axes.get("channel", 0) not in (1, 2) or not 128 <= axes["time"] <= MAX_LENGTH:
@@ -38,14 +40,24 @@ class Params(NetworkParams):
         super().check(axes)
 
 
+def _framing(length: int) -> tuple[int, int]:
+    """The shortest frame, and the hop."""
+    shortest = min(2 ** round(math.log2(length / 16)), 128)
+    return shortest, min(length // 16, 2 * shortest)
+
+
+def _picture_axes(length: int) -> dict[str, int]:
+    shortest, hop = _framing(length)
+    return {"channel": RESOLUTIONS, "frequency": 2 * shortest, "time": length // hop}
+
+
 class Network(Primed):
     def __init__(self, params: Params, task: Task) -> None:
         super().__init__(params.templates)
         channels, _, length = task.image_shape
-        self.shortest = min(2 ** round(math.log2(length / 16)), 128)
-        self.hop = min(length // 16, 2 * self.shortest)
-        axes = {"channel": RESOLUTIONS, "frequency": 2 * self.shortest, "time": length // self.hop}
-        self.cnn = CompactCnn(params.width, task.model_copy(update={"axes": axes}), columns_left=8)
+        self.shortest, self.hop = _framing(length)
+        of_pictures = task.model_copy(update={"axes": _picture_axes(length)})
+        self.cnn = CompactCnn(params.width, of_pictures, columns_left=8)
         self.templates = nn.Parameter(torch.zeros(params.templates, channels * length), requires_grad=False)
         self.judge = _judge(params.templates, task.outputs) if params.templates else None
 
@@ -58,20 +70,23 @@ class Network(Primed):
         for size in (self.shortest << doubling for doubling in range(RESOLUTIONS)):
             frames = nn.functional.pad(iq, (size // 2, size // 2))[:, self.hop // 2 :].unfold(-1, size, self.hop)
             frames = frames[:, :columns] * torch.hann_window(size, device=iq.device).sqrt()
-            n_fft = 2 * max(size, bins)
-            spectra = (
-                torch.fft.fftshift(torch.fft.fft(frames, n_fft), -1)
-                if iq.is_complex()
-                else torch.fft.rfft(frames, n_fft)[..., :-1]
-            )
-            planes.append(nn.functional.max_pool1d(power(spectra), spectra.shape[-1] // bins) / size)
-        return torch.stack(planes, dim=1).sqrt().transpose(2, 3)
+            parts = [_pooled_power(frames[:, first : first + AT_ONCE], bins) for first in range(0, columns, AT_ONCE)]
+            planes.append(torch.cat(parts, dim=1) / size)
+        pictures = torch.stack(planes, dim=-1).sqrt().permute(0, 3, 2, 1)
+        return pictures.roll(bins // 2, dims=2) if iq.is_complex() else pictures
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         logits = self.cnn(self.spectrograms(torch.complex(x[:, 0], x[:, 1]) if x.shape[1] == 2 else x[:, 0]))
         if self.judge is None:
             return logits
         return logits + self.judge(x.flatten(1) @ self.templates.T / self.templates.shape[1] ** 0.5)
+
+
+def _pooled_power(frames: torch.Tensor, bins: int) -> torch.Tensor:
+    n_fft = 2 * max(frames.shape[-1], bins)
+    spectra = torch.fft.fft(frames, n_fft) if frames.is_complex() else torch.fft.rfft(frames, n_fft)[..., :-1]
+    squares = torch.view_as_real(spectra).square()
+    return nn.functional.max_pool1d(squares[..., 0] + squares[..., 1], spectra.shape[-1] // bins)
 
 
 def _judge(templates: int, outputs: int) -> nn.Module:

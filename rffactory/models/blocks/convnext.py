@@ -5,12 +5,13 @@ from typing import Annotated, Any, Literal
 import torch
 from pydantic import Field
 from torch import nn
+from torch.nn.functional import conv2d, gelu
 
 from rffactory.models.base import Task
 from rffactory.models.blocks.images import DropPath, ImageInput, start_small
 from rffactory.models.blocks.size import Size, Sized, patches, stage
 
-EPS = 1e-6
+EPS, KERNEL = 1e-6, 7
 Width = Annotated[int, Field(ge=2, le=4096)]
 Depth = Annotated[int, Field(ge=1, le=64)]
 Widths = tuple[Width, Width, Width, Width]
@@ -65,25 +66,48 @@ class _Conv(nn.Conv2d):
         return super().forward(x.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
 
 
+class _Depthwise(torch.autograd.Function):
+    """Of NCHW, with its gradient written out: on a CPU, torch takes 3 to 10 times as long over that of the weights."""
+
+    @staticmethod
+    def forward(ctx: Any, x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor) -> torch.Tensor:
+        ctx.save_for_backward(x, weight)
+        return conv2d(x, weight, bias, padding=KERNEL // 2, groups=len(weight))
+
+    @staticmethod
+    def backward(ctx: Any, grad: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        x, weight = ctx.saved_tensors
+        of_x = conv2d(grad, weight.flip(2, 3), padding=KERNEL // 2, groups=len(weight))
+        planes, kernels = x.flatten(0, 1)[None], grad.flatten(0, 1)[:, None]
+        of_weight = conv2d(planes, kernels, padding=KERNEL // 2, groups=len(kernels))
+        return of_x, of_weight.reshape(len(x), *weight.shape).sum(0), kernels.sum((2, 3)).view(len(x), -1).sum(0)
+
+
 class Block(nn.Module):
     def __init__(self, width: int, *, grn: bool, drop_path: float = 0.0) -> None:
         super().__init__()
-        self.depthwise = _Conv(width, width, 7, padding=3, groups=width)
+        self.depthwise = _Conv(width, width, KERNEL, padding=KERNEL // 2, groups=width)
         self.norm = nn.LayerNorm(width, EPS)
         self.expand, self.reduce = nn.Linear(width, 4 * width), nn.Linear(4 * width, width)
         self.grn = Grn(4 * width) if grn else nn.Identity()
         self.scale = None if grn else nn.Parameter(torch.full((width,), 1e-6))
         self.drop = DropPath(drop_path)
 
-    def forward(self, x: torch.Tensor, visible: torch.Tensor | None = None) -> torch.Tensor:
-        """`x` is zero wherever `visible` is, and so is the result: the dense form of a sparse convolution."""
-        hidden = nn.functional.gelu(self.expand(self.norm(self.depthwise(x))))
-        branch = self.reduce(self.grn(_masked(hidden, visible)))
-        return x + self.drop(_masked(branch if self.scale is None else branch * self.scale, visible))
+    def forward(self, x: torch.Tensor, shown: torch.Tensor | None = None) -> torch.Tensor:
+        """A sparse convolution if given `shown`: the only places to compute, counted through the whole batch."""
+        if self.training and x.is_cpu:
+            mixed = _Depthwise.apply(x.permute(0, 3, 1, 2), self.depthwise.weight, self.depthwise.bias)
+            mixed = mixed.permute(0, 2, 3, 1)
+        else:
+            mixed = self.depthwise(x)
+        if shown is None:
+            return x + self.drop(self._pointwise(mixed))
+        branch = self.drop(self._pointwise(mixed.flatten(0, 2).index_select(0, shown).view(len(x), 1, -1, x.shape[3])))
+        return x.flatten(0, 2).index_add(0, shown, branch.flatten(0, 2).to(x.dtype)).view_as(x)
 
-
-def _masked(x: torch.Tensor, visible: torch.Tensor | None) -> torch.Tensor:
-    return x if visible is None else x * visible
+    def _pointwise(self, x: torch.Tensor) -> torch.Tensor:
+        branch = self.reduce(self.grn(gelu(self.expand(self.norm(x)))))
+        return branch if self.scale is None else branch * self.scale
 
 
 class Encoder(nn.Module):
@@ -102,13 +126,18 @@ class Encoder(nn.Module):
         )
 
     def forward(self, images: torch.Tensor, visible: torch.Tensor | None = None) -> torch.Tensor:
-        """NCHW to (batch, rows, columns, width), one position per patch. `visible` is (batch, rows, columns)."""
+        """NCHW to (batch, rows, columns, width), one position per patch.
+
+        `visible` is (batch, rows, columns): 1 for a patch that is shown, with as many in each picture, and else 0.
+        """
         x = images.permute(0, 2, 3, 1)
         for entry, blocks, side in zip(self.entries, self.stages, (8, 4, 2, 1), strict=True):
-            own = None if visible is None else visible.repeat_interleave(side, 1).repeat_interleave(side, 2)[..., None]
-            x = _masked(entry(x), own)
+            x, shown = entry(x), None
+            if visible is not None:
+                mask = visible.repeat_interleave(side, 1).repeat_interleave(side, 2)
+                x, shown = x * mask[..., None], mask.flatten().nonzero()[:, 0]
             for block in blocks.children():
-                x = block(x, own)
+                x = block(x, shown)
         return x
 
 
