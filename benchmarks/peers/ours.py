@@ -13,7 +13,7 @@ import torch
 import rffactory as rf
 from peers import work
 from rffactory.dataset.catalog import Catalog
-from rffactory.dataset.render import Renderer
+from rffactory.dataset.render import SAMPLES_TOGETHER, Renderer
 from rffactory.dataset.table import Drawer
 from rffactory.recipe.design import parse_design
 
@@ -63,12 +63,14 @@ def simulated(families: tuple[str, ...], length: int, examples: int = 1) -> dict
 
 
 def _examples(recipe: dict[str, Any]) -> Iterator[np.ndarray]:
-    """As a build makes them: each row is drawn, and then rendered."""
+    """As a build makes them: rows are drawn, and then rendered, a group at a time."""
     design, catalog = parse_design(recipe), Catalog.load(None)
     drawer, renderer = Drawer(design, design.conditions, catalog, {}), Renderer(design, catalog, rf.open_recording)
-    for index in count():
-        example = drawer.example(design.labels[0], index, "train")
-        yield renderer.mixed(example, renderer.raw(example).iq)
+    size = max(SAMPLES_TOGETHER // design.window.length, 1)
+    for first in count(0, size):
+        examples = [drawer.example(design.labels[0], index, "train") for index in range(first, first + size)]
+        renderer.mix(examples, rows := np.array([clip.iq for clip, _ in renderer.raws(examples)]))
+        yield from rows
 
 
 def generate(family: str, length: int, level: int) -> float:

@@ -36,8 +36,9 @@ def measure_silenced(dataset: Dataset, row: int) -> dict[str, Any]:
 
     def heard(signals: list[np.ndarray], noise: np.ndarray) -> np.ndarray:
         signal = sum(signals, np.zeros_like(noise))
-        parts = mix_parts(signal, noise, snr_db=example.snr_db, signal_power=renderer.signal_power(example))
-        return renderer.received(example, np.add(*parts))
+        iq = np.add(*mix_parts(signal, noise, snr_db=example.snr_db, signal_power=renderer.signal_power(example)))
+        renderer.receive([example], iq[None])
+        return iq
 
     idle = [iq for iq in between if iq is not None]
     silenced, rng = heard(idle, noise[:size]), example.stream(design.seed, "probe")

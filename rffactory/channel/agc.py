@@ -7,9 +7,10 @@ from numpy.random import Generator
 from pydantic import Field
 
 from rffactory.channel.base import ImpairmentParams
-from rffactory.channel.common.kernels import as_iq, levelled, power_of
+from rffactory.channel.common.kernels import as_iq, levelled
 from rffactory.core.clip import Clip
 from rffactory.core.units import Decibels, Duration
+from rffactory.dsp.arrays import power_of
 
 
 class Params(ImpairmentParams):

@@ -6,10 +6,11 @@ from numpy.random import Generator
 from pydantic import Field
 
 from rffactory.channel.base import ImpairmentParams
-from rffactory.channel.common.kernels import as_iq, compressed, power_of
+from rffactory.channel.common.kernels import as_iq, compressed
 from rffactory.core.clip import Clip
 from rffactory.core.units import Decibels
 from rffactory.core.window import Window
+from rffactory.dsp.arrays import power_of
 
 ONE_DB = 10**0.1
 

@@ -53,15 +53,17 @@ class ImpairmentParams(Settings):
 
 
 def impair(clip: Clip, steps: Iterable[dict[str, Any]], rng: Generator) -> Clip:
-    """Apply drawn impairments, each a `kind` and its `parameters`, in order. Real samples stay real."""
-    n_samples, real = len(clip.iq), clip.iq.dtype.kind == "f"
+    """Apply drawn impairments, each a `kind` and its `parameters`, in order."""
     for step in steps:
-        module = IMPAIRMENTS[step["kind"]]
-        clip = as_clip(
-            module.apply(unchecked(module.Params, step["parameters"]), clip, rng=rng), n_samples, step["kind"]
-        )
-        clip = clip.with_iq(np.ascontiguousarray(clip.iq.real)) if real else clip
+        clip = apply_step(step, rng, clip)
     return clip
+
+
+def apply_step(step: dict[str, Any], rng: Generator, clip: Clip) -> Clip:
+    """Real samples stay real."""
+    part = IMPAIRMENTS[step["kind"]]
+    out = as_clip(part.apply(unchecked(part.Params, step["parameters"]), clip, rng=rng), len(clip.iq), step["kind"])
+    return out.with_iq(np.ascontiguousarray(out.iq.real)) if clip.iq.dtype.kind == "f" else out
 
 
 def refuse_real(window: Window, section: str) -> None:

@@ -8,9 +8,9 @@ from numpy.random import Generator
 from pydantic import Field
 
 from rffactory.channel.base import ImpairmentParams
-from rffactory.channel.common.kernels import power_of
 from rffactory.core.clip import Clip
 from rffactory.core.units import Decibels
+from rffactory.dsp.arrays import power_of
 
 
 class Params(ImpairmentParams):

@@ -2,15 +2,16 @@
 
 import cmath
 import math
-from dataclasses import replace
-from typing import Annotated, Literal, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy.random import Generator
 from pydantic import BeforeValidator, Field
 from scipy import fft
 
-from rffactory.channel.base import ImpairmentParams
+from rffactory.channel.base import ImpairmentParams, widened
 from rffactory.channel.common.kernels import as_iq, ramped, rays_at, swept
 from rffactory.core.clip import Clip
 from rffactory.core.settings import fold
@@ -23,11 +24,27 @@ MOST_DELAY = 2**16  # samples; an echo that is later than this and than the whol
 TOGETHER = 4  # transforms that SciPy does in one pass
 
 
-class Profile(NamedTuple):
+@dataclass(frozen=True)
+class Profile:
     delays_ns: tuple[float, ...]
     powers_db: tuple[float, ...]
     dopplers: tuple[float, ...] | float
     """One figure gives every tap Jakes's spectrum. With one each, a tap has the half of it on that side of 0 Hz."""
+
+    @cached_property
+    def doppler(self) -> float:
+        return float(np.abs(self.dopplers).max())
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """(taps, 1): each one's part of the largest Doppler shift."""
+        return np.broadcast_to(self.dopplers, len(self.delays_ns))[:, None] / self.doppler
+
+    @cached_property
+    def amplitudes(self) -> np.ndarray:
+        """(taps, 1), for a power of 1 in all."""
+        powers = 10 ** (np.array(self.powers_db) / 10)
+        return np.sqrt(powers / powers.sum(), dtype=np.float32)[:, None]
 
 
 PROFILES = {
@@ -59,19 +76,17 @@ class Params(ImpairmentParams):
 def tap_gains(params: Params, times_s: np.ndarray, rng: Generator) -> np.ndarray:
     """(taps, times): each a sum of rays from random directions."""
     profile = PROFILES[params.profile]
-    powers, half = 10 ** (np.array(profile.powers_db) / 10), isinstance(profile.dopplers, tuple)
-    shares = np.broadcast_to(profile.dopplers, powers.shape) / np.abs(profile.dopplers).max()
-    directions, phases = rng.uniform(-np.pi, np.pi, (2, len(powers), RAYS))
-    shifts = _doppler(params) * shares[:, None] * np.cos(directions / 2 if half else directions)
-    gains = np.array([rays_at(times_s, *rays) for rays in zip(shifts, phases / (2 * np.pi), strict=True)])
-    gains /= math.sqrt(RAYS)
-    if half:
-        gains[0] = np.exp(1j * phases[0, 0])
-    return gains * np.sqrt(powers / powers.sum(), dtype=np.float32)[:, None]
+    one_sided = isinstance(profile.dopplers, tuple)
+    directions, phases = rng.random((2, len(profile.delays_ns), RAYS))
+    shifts = np.cos(directions * (np.pi / 2 if one_sided else np.pi)) * (_doppler(params) * profile.shares)
+    gains = np.array([rays_at(times_s, *rays) for rays in zip(shifts, phases, strict=True)])
+    if one_sided:
+        gains[0] = cmath.rect(math.sqrt(RAYS), 2 * math.pi * phases[0, 0])
+    return gains * (profile.amplitudes / math.sqrt(RAYS))
 
 
 def _doppler(params: Params) -> float:
-    return float(np.abs(PROFILES[params.profile].dopplers).max()) if params.doppler is None else params.doppler
+    return PROFILES[params.profile].doppler if params.doppler is None else params.doppler
 
 
 def samples_between_gains(doppler: float, sample_rate: float, n_samples: int) -> int:
@@ -89,24 +104,15 @@ def apply(params: Params, clip: Clip, *, rng: Generator) -> Clip:
     n_samples, rate, doppler = len(clip.iq), clip.sample_rate, _doppler(params)
     step = samples_between_gains(doppler, rate, n_samples)
     gains = tap_gains(params, np.arange(math.ceil(n_samples / step) + 1) * step / rate, rng)
-    delays = np.array(PROFILES[params.profile].delays_ns) * 1e-9 * rate
-    size = fft.next_fast_len(n_samples + min(math.ceil(delays[-1]), max(n_samples, MOST_DELAY)) + MARGIN)
-    out = ramped(as_iq(clip), gains[0], step)  # the first tap has no delay
-    spectrum, late = (
-        fft.fft(as_iq(clip), size),
-        [tap for tap in range(1, len(delays)) if delays[tap] < size - n_samples],
-    )
-    for first in range(0, len(late), TOGETHER):
-        taps = late[first : first + TOGETHER]
+    delays = [delay_ns * 1e-9 * rate for delay_ns in PROFILES[params.profile].delays_ns]
+    # With no factor over 5, as a real transform's length has, it is quicker.
+    size = fft.next_fast_len(n_samples + min(math.ceil(delays[-1]), max(n_samples, MOST_DELAY)) + MARGIN, real=True)
+    out, spectrum = ramped(as_iq(clip), gains[0], step), fft.fft(as_iq(clip), size)  # the first tap has no delay
+    echoes = [tap for tap in range(1, len(delays)) if delays[tap] < size - n_samples]
+    for first in range(0, len(echoes), TOGETHER):
+        taps = echoes[first : first + TOGETHER]
         turned = np.array([_delayed(spectrum, delays[tap]) for tap in taps])
         for tap, iq in zip(taps, fft.ifft(turned, overwrite_x=True), strict=True):
             out += ramped(iq[:n_samples], gains[tap], step)
-    boxes = tuple(
-        box._replace(
-            end_s=min(box.end_s + delays[-1] / rate, n_samples / rate),
-            low_hz=box.low_hz - doppler,
-            high_hz=box.high_hz + doppler,
-        )
-        for box in clip.boxes
-    )
-    return replace(clip, iq=out, boxes=boxes)
+    boxes = tuple(box._replace(end_s=min(box.end_s + delays[-1] / rate, n_samples / rate)) for box in clip.boxes)
+    return Clip(out, rate, widened(boxes, doppler), clip.on)

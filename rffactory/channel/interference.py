@@ -7,10 +7,11 @@ from pydantic import Field
 
 from rffactory.channel.base import ImpairmentParams, check_in_band
 from rffactory.channel.common.adding import added
-from rffactory.channel.common.kernels import as_iq, power_of, swept
+from rffactory.channel.common.kernels import as_iq, swept
 from rffactory.core.clip import Clip
 from rffactory.core.units import Decibels, Hertz, Rate
 from rffactory.core.window import Window
+from rffactory.dsp.arrays import power_of
 from rffactory.signals.psk import Params as Psk
 from rffactory.signals.psk import generate as psk
 

@@ -1,5 +1,6 @@
 """A converter that rounds and clips I and Q, behind a gain control that follows the mean power."""
 
+import math
 from typing import ClassVar
 
 import numpy as np
@@ -7,8 +8,10 @@ from numpy.random import Generator
 from pydantic import Field
 
 from rffactory.channel.base import ImpairmentParams
+from rffactory.channel.common.kernels import kernel
 from rffactory.core.clip import Clip
 from rffactory.core.units import Decibels
+from rffactory.dsp.arrays import energy
 
 
 class Params(ImpairmentParams):
@@ -21,11 +24,14 @@ class Params(ImpairmentParams):
 def apply(params: Params, clip: Clip, *, rng: Generator) -> Clip:
     values = np.ascontiguousarray(clip.iq).view(np.float32)
     half = 2 ** (params.bits - 1)
-    step = np.float32(np.sqrt(np.square(values).sum() / len(values)) * 10 ** (params.headroom_db / 20) / half)
-    if not step:
-        return clip
-    levels = values / step
-    np.floor(levels, out=levels).clip(-half, half - 1, out=levels)
-    levels += 0.5
-    levels *= step
-    return clip.with_iq(levels.view(clip.iq.dtype))
+    step = np.float32(math.sqrt(energy(values) / len(values)) * 10 ** (params.headroom_db / 20) / half)
+    return clip.with_iq(_rounded(values, step, np.float32(half)).view(clip.iq.dtype)) if step else clip
+
+
+@kernel
+def _rounded(values: np.ndarray, step: np.float32, half: np.float32) -> np.ndarray:
+    """To the middle of one of 2·`half` steps."""
+    out = np.empty_like(values)
+    for k in range(len(values)):
+        out[k] = (min(max(np.floor(values[k] / step), -half), half - np.float32(1)) + np.float32(0.5)) * step
+    return out

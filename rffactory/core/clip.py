@@ -26,6 +26,8 @@ class Box(NamedTuple):
     def in_band(self, sample_rate: float, *, real: bool = False) -> list["Box"]:
         """Where sampling puts this box: past an edge it wraps round in two pieces, or folds back if real."""
         edge = sample_rate / 2
+        if not real and -edge <= self.low_hz <= self.high_hz <= edge:
+            return [self]
         low = (self.low_hz + edge) % sample_rate - edge
         high = low + self.high_hz - self.low_hz
         bands = [(low, high)] if high <= edge else [(low, edge), (-edge, high - sample_rate)]
@@ -36,7 +38,7 @@ class Box(NamedTuple):
         return [self._replace(low_hz=low, high_hz=high) for low, high in bands]
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Clip:
     """`iq` is (n_samples,). `on` marks the samples in which the transmitter is keyed, over which power is taken."""
 
@@ -50,13 +52,21 @@ class Clip:
         box = Box(0.0, len(iq) / sample_rate, -bandwidth / 2, bandwidth / 2)
         return cls(iq.astype(np.complex64, copy=False), sample_rate, (box,), np.ones(len(iq), bool))
 
+    @classmethod
+    def always_on(cls, iq: np.ndarray, sample_rate: float) -> Self:
+        """Samples with no bursts to mark."""
+        return cls(iq, sample_rate, (), np.ones(len(iq), bool))
+
     def with_iq(self, iq: np.ndarray) -> Self:
         return type(self)(iq, self.sample_rate, self.boxes, self.on)
 
 
 def as_clip(given: object, n_samples: int, maker: str) -> Clip:
-    """What a signal or an impairment has returned, which may be a plugin's."""
+    """What a signal or an impairment has returned, which may be a plugin's, in single precision."""
     if not isinstance(given, Clip) or given.iq.shape != (n_samples,):
         what = f"samples of shape {given.iq.shape}" if isinstance(given, Clip) else f"a {type(given).__name__}"
         raise InputError(f"{maker} gave {what}. It must return an rf.Clip of {n_samples:,} samples.")
-    return given.with_iq(given.iq.astype(np.complex64)) if given.iq.dtype == np.complex128 else given
+    if given.iq.dtype.char in "fF" and given.on.dtype.char == "?":
+        return given
+    iq = given.iq.astype(np.complex64 if np.iscomplexobj(given.iq) else np.float32)
+    return Clip(iq, given.sample_rate, given.boxes, given.on.astype(bool))

@@ -29,17 +29,16 @@ class Unmixed:
     noise: torch.Tensor
     signal_power: np.ndarray
     snr_db: np.ndarray
-    purposes: list[tuple[int, ...]]
-    """What sets each row's receiver apart from the stored row's."""
+    draws: list[int]
+    """For fresh rows: what sets each one's receiver apart from the stored row's."""
 
     def mixed(self, snr_db: float | None = None) -> torch.Tensor:
         snrs = self.snr_db if snr_db is None else snr_db
         iq = torch.add(*mix_parts(self.signal, self.noise, snr_db=snrs, signal_power=self.signal_power))
         if not self.dataset.conditions.receiver:
             return iq
-        rows = zip(self.examples, iq.cpu().numpy(), self.purposes, strict=True)
-        received = [self.dataset.renderer.received(example, row, *purpose) for example, row, purpose in rows]
-        return torch.from_numpy(np.stack(received)).to(iq.device)
+        self.dataset.renderer.receive(self.examples, rows := iq.cpu().numpy(), self.draws)
+        return torch.from_numpy(rows).to(iq.device)
 
 
 class Variation(NamedTuple):
@@ -65,7 +64,7 @@ class Loaded(NamedTuple):
     seed: int
     facts: torch.Tensor
     """For each row: its signal's power, its SNR, its shift in Hz and its turn in radians."""
-    purposes: list[tuple[int, ...]]
+    draws: list[int]
 
     def on(self, dataset: Dataset, device: torch.device | None) -> Unmixed:
         (powers, snrs, shifts, phases), real = self.facts.numpy().T, dataset.design.window.real
@@ -79,7 +78,7 @@ class Loaded(NamedTuple):
             iq = analytic(signal[moved]) if real else signal[moved]
             iq = shift_frequency(iq, offset_hz=shifts[moved], sample_rate=dataset.sample_rate, phase=phases[moved])
             signal[moved] = iq.real if real else iq
-        return Unmixed(dataset, self.examples, signal, noise, powers, snrs, self.purposes)
+        return Unmixed(dataset, self.examples, signal, noise, powers, snrs, self.draws)
 
 
 def load_own(dataset: Dataset, rows: Sequence[int]) -> Loaded:
@@ -87,7 +86,7 @@ def load_own(dataset: Dataset, rows: Sequence[int]) -> Loaded:
     renderer, examples = dataset.renderer, [dataset.example(row) for row in rows]
     raw, noise = map(torch.from_numpy, (dataset.raw[list(rows)], np.stack([*map(renderer.own_noise, examples)])))
     facts = np.array([(renderer.signal_power(one), _added(one, one.snr_db), 0.0, 0.0) for one in examples])
-    return Loaded(examples, raw, noise, [False] * len(rows), 0, torch.from_numpy(facts), [()] * len(rows))
+    return Loaded(examples, raw, noise, [False] * len(rows), 0, torch.from_numpy(facts), [])
 
 
 def load_fresh(
@@ -118,7 +117,7 @@ def load_fresh(
                 other = other.with_iq(other.iq.real) if design.window.real else other
                 raw[place], facts[place, 0] = at_power(other, 1).iq, 1
     signal, noise, known = map(torch.from_numpy, (raw, np.array(noises, raw.dtype), facts))
-    return Loaded(examples, signal, noise, white, int(rng.integers(2**63)), known, [(int(draw),) for draw in draws])
+    return Loaded(examples, signal, noise, white, int(rng.integers(2**63)), known, [*map(int, draws)])
 
 
 def own_parts(dataset: Dataset, rows: Sequence[int], device: torch.device | None = None) -> Unmixed:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -22,16 +22,15 @@ from rffactory.core.tasks import Packed, packed, run_packed
 from rffactory.dataset.catalog import Catalog
 from rffactory.dataset.example import Example
 from rffactory.dataset.layout import RECORD, Layout, builds_in, rendering_code
-from rffactory.dataset.render import Renderer
+from rffactory.dataset.render import SAMPLES_TOGETHER, Renderer
 from rffactory.dataset.rows import SUMMARY, Rows, stored_rows
-from rffactory.dataset.sources import open_for
+from rffactory.dataset.sources import reopen
 from rffactory.dataset.table import Drawer, make_table
 from rffactory.dsp.arrays import one_thread
 from rffactory.features.base import Feature
 from rffactory.recipe.design import parse_design, parse_view
 from rffactory.recipe.schema import IMPORTED_AS_IT_IS, Conditions, Design
-from rffactory.recordings.index import hash_files, identify, stamp
-from rffactory.recordings.recording import Recording, Stated
+from rffactory.recordings.recording import Recording
 
 if TYPE_CHECKING:
     from rffactory.dataset.torch_rows import TorchRows
@@ -142,7 +141,7 @@ class Dataset:
     @cached_property
     def raw(self) -> Rows:
         """Clean IQ, after the channel."""
-        return self._rows("raw", lambda row: self.renderer.raw(self.example(row)).iq)
+        return self._rows("raw", self.render_raw)
 
     @cached_property
     def mixed(self) -> Rows:
@@ -179,7 +178,7 @@ class Dataset:
             own = values[slice(*np.searchsorted(rows, [row, row + 1]))].tolist()
             return [(int(owner), Box(*edges)) for owner, *edges in own]
         if row not in self._rendered_boxes:
-            clip, owners = self.renderer.raw_and_owners(self.example(row))
+            [(clip, owners)] = self.renderer.raws([self.example(row)])
             self._rendered_boxes[row] = list(zip(owners, clip.boxes, strict=True))
         return self._rendered_boxes[row]
 
@@ -225,15 +224,36 @@ class Dataset:
             raise InputError(f"These samples are not stored, and the code that renders them has changed. {_REBUILD}")
         return Renderer(self.design, self.catalog, self._open_file)
 
-    def render_mixed(self, row: int) -> np.ndarray:
-        return self.renderer.mixed(self.example(row), self.raw[row])
+    def render_raw(self, rows: Sequence[int], out: np.ndarray) -> list[tuple[float, ...]]:
+        """Into `out`. Returns the boxes, each after its row and the number of its component."""
+        boxes: list[tuple[float, ...]] = []
+        for own, values in self._groups(rows, out):
+            for place, (clip, owners) in enumerate(self.renderer.raws([*map(self.example, own)])):
+                values[place] = clip.iq
+                boxes += [(own[place], owner, *box) for owner, box in zip(owners, clip.boxes, strict=True)]
+        return boxes
 
-    def render_feature(self, feature: Feature, row: int) -> np.ndarray:
-        """Alone and on one thread, so that its bits don't depend on its neighbours or on the worker count."""
+    def render_mixed(self, rows: Sequence[int], out: np.ndarray) -> None:
+        for own, values in self._groups(rows, out):
+            self.raw.fill(own, values)
+            self.renderer.mix([*map(self.example, own)], values)
+
+    def render_features(self, feature: Feature, rows: Sequence[int], out: np.ndarray) -> None:
+        """Each alone and on one thread, so that its bits don't depend on its neighbours or on the worker count."""
         import torch
 
         with one_thread():
-            return feature(torch.from_numpy(self.mixed[row][None]))[0].numpy()
+            for own, values in self._groups(rows, out):
+                for place, iq in enumerate(torch.from_numpy(self.mixed[list(own)])):
+                    values[place] = feature(iq[None])[0].numpy()
+
+    def render_feature(self, feature: Feature, row: int) -> np.ndarray:
+        self.render_features(feature, [row], out := np.empty((1, *feature.shape), np.float32))
+        return out[0]
+
+    def _groups(self, rows: Sequence[int], out: np.ndarray) -> Iterator[tuple[Sequence[int], np.ndarray]]:
+        size = max(SAMPLES_TOGETHER // self.design.window.length, 1)
+        return ((rows[first : first + size], out[first : first + size]) for first in range(0, len(rows), size))
 
     def feature(self, name: str) -> Feature:
         """The transform that makes a feature."""
@@ -248,9 +268,9 @@ class Dataset:
         return self._transforms[name]
 
     def _feature_rows(self, name: str) -> Rows:
-        return self._rows(f"features/{name}", lambda row: self.render_feature(self.feature(name), row))
+        return self._rows(f"features/{name}", lambda rows, out: self.render_features(self.feature(name), rows, out))
 
-    def _rows(self, stage: str, render: Callable[[int], np.ndarray]) -> Rows:
+    def _rows(self, stage: str, render: Callable[[Sequence[int], np.ndarray], object]) -> Rows:
         folder = self._folder(stage)
         array = self.layout.manifest(stage)["array"]
         shape, dtype = tuple(array["shape"]), np.dtype(array["dtype"])
@@ -281,17 +301,7 @@ class Dataset:
 
     def _open_file(self, identity: str) -> Recording:
         if identity not in self._recordings:
-            known, entry = self.layout.files[identity], self.catalog.files[identity]
-            path = Path(known["path"])
-            if not path.exists():
-                raise InputError(
-                    f"{path}: these samples are rendered from it, but it is gone. Restore it. Or: {_REBUILD}"
-                )
-            recording = open_for(self.design, path, validate(Stated, known["stated"]))
-            content = entry.content if stamp(recording) == known["stamp"] else hash_files(recording)
-            if identify(recording, content) != entry.samples:
-                raise InputError(f"{path}: these samples are rendered from it, but it has changed. {_REBUILD}")
-            self._recordings[identity] = recording
+            self._recordings[identity] = reopen(self.design, self.layout.files[identity], self.catalog.files[identity])
         return self._recordings[identity]
 
 

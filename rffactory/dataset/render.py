@@ -1,14 +1,15 @@
 """An example's samples, as a pure function of its row."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
-from typing import Any
+from functools import partial, reduce
+from itertools import zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from rffactory.channel.base import impair
+from rffactory.channel.base import apply_step
 from rffactory.core.clip import Clip
 from rffactory.core.errors import InputError
 from rffactory.core.registry import IMPAIRMENTS
@@ -23,70 +24,92 @@ from rffactory.recordings.cut import Cut, cut_clip
 from rffactory.recordings.recording import Recording
 from rffactory.signals.base import render
 
+SAMPLES_TOGETHER = 2**16
+"""How many are best rendered in one call."""
+Change = Callable[[Clip], Clip]
+Journey = tuple[Clip, list[Change]]
+"""A clip, and all that is still to happen to it."""
+
+
+class Raw(NamedTuple):
+    clip: Clip
+    owners: list[int]
+    """The number of each box's component."""
+
 
 @dataclass(frozen=True)
 class Renderer:
+    """Its methods that take several examples give the same bits as for each alone, and for short ones far sooner."""
+
     design: Design
     catalog: Catalog
     open_file: Callable[[str], Recording]
     """From a recording's identity."""
 
     def raw(self, example: Example) -> Clip:
-        """The sum of the components, each through its channel and scaled so that √k times it has an SNR of k."""
-        return self.raw_and_owners(example)[0]
+        return self.raws([example])[0].clip
 
-    def raw_and_owners(self, example: Example) -> tuple[Clip, list[int]]:
-        """With the number of each box's component."""
-        window, definition = self.design.window, self.design.snr_definition
-        if example.imported:
-            [drawn] = example.components
-            iq = self.open_file(str(drawn.file))[slice(*drawn.parameters["within"])]
-            return Clip(iq.real.copy() if window.real else iq, window.sample_rate, (), np.ones(len(iq), bool)), []
-        clips, boxes, owners = self.components(example), [], list[int]()
+    def raws(self, examples: list[Example]) -> list[Raw]:
+        """The sum of the components, each through its channel and scaled so that √k times it has an SNR of k."""
+        if self.design.imported:
+            return [Raw(self._imported(*example.components), []) for example in examples]
+        return [*map(self._summed, examples, self._components(examples))]
+
+    def _imported(self, drawn: Drawn) -> Clip:
+        window, iq = self.design.window, self.open_file(str(drawn.file))[slice(*drawn.parameters["within"])]
+        return Clip.always_on(iq.real.copy() if window.real else iq, window.sample_rate)
+
+    def _summed(self, example: Example, clips: list[Clip]) -> Raw:
+        window, definition, boxes, owners = self.design.window, self.design.snr_definition, [], list[int]()
+        if not clips:
+            silence = np.zeros(window.length, np.float32 if window.real else np.complex64)
+            return Raw(Clip(silence, window.sample_rate, (), np.zeros(window.length, bool)), [])
         for number, clip in enumerate(clips):
             boxes += [piece for box in clip.boxes for piece in box.in_band(window.sample_rate, real=window.real)]
             owners += [number] * (len(boxes) - len(owners))
-        if clips:
-            iq, on = reduce(np.add, [clip.iq for clip in clips]), reduce(np.logical_or, [clip.on for clip in clips])
-        else:
-            iq, on = np.zeros(window.length, np.float32 if window.real else np.complex64), np.zeros(window.length, bool)
+        iq, on = reduce(np.add, [clip.iq for clip in clips]), reduce(np.logical_or, [clip.on for clip in clips])
         clip = Clip(iq, window.sample_rate, tuple(boxes), on)
         if definition.per == "sum" and iq.any():
             clip = at_power(clip, self.signal_power(example), whole_record=definition.over == "record")
-        return clip, owners
+        return Raw(clip, owners)
 
     def components(self, example: Example) -> list[Clip]:
-        definition, clips = self.design.snr_definition, []
-        for number, drawn in enumerate(example.components):
-            clip = self._arriving(example, number)
-            clip = clip.with_iq(clip.iq.real) if self.design.window.real else clip
-            if not np.vdot(clip.iq, clip.iq):
-                cause = f"gives only zeros with {drawn.parameters}"
-                if drawn.file:
-                    cause = f"is silent for a whole example, in a burst at sample {drawn.parameters['start_sample']:,}"
-                raise InputError(f"classes.{example.label}: {drawn.source} {cause}. Raise `length` over its gaps.")
-            gain = 10 ** (drawn.gain_db / 10)
-            if definition.per == "sum":  # gains are then ratios of amplitude, however long each component lasts
-                clips.append(at_power(clip, gain))
-            else:
-                clips.append(at_power(clip, gain * self.band_share([drawn]), whole_record=definition.over == "record"))
-        return clips
+        """As they arrive, before they are summed."""
+        return self._components([example])[0]
 
-    def _arriving(self, example: Example, number: int) -> Clip:
-        """One component through its transmitter, up to its carrier, and through the rest of the channel."""
+    def _components(self, examples: list[Example]) -> list[list[Clip]]:
+        sent = [self._sent(example, number) for example in examples for number in range(len(example.components))]
+        arrived = iter(_travel(sent))
+        return [[self._at_gain(next(arrived), drawn, one.label) for drawn in one.components] for one in examples]
+
+    def _sent(self, example: Example, number: int) -> Journey:
+        """A component goes through its transmitter, up to its carrier, and through the rest of the channel."""
         drawn, seed = example.components[number], self.design.seed
         samples = example.stream(seed, number, "samples")
         if not (drawn.own or drawn.channel):
-            return self.source(drawn, samples)
-        rng = example.stream(seed, number, "channel")
-        (own_radio, own_rest), (radio, path) = _radio_first(drawn.own), _radio_first(drawn.channel)
+            return self.source(drawn, samples), []
+        fresh = example.stream(seed, number, "channel")
+        radio, path = _radio_and_rest(drawn.channel, fresh, fresh)
         if not (drawn.own or radio):
-            return impair(self.source(drawn, samples), path, rng)
-        lasting = stream(seed, drawn.label or example.label, "own") if drawn.own else rng
+            return self.source(drawn, samples), path
+        lasting = stream(seed, drawn.label or example.label, "own") if drawn.own else fresh
+        own_radio, own_rest = _radio_and_rest(drawn.own, lasting, fresh)
         clip, phase = self._at_baseband(drawn, samples)
-        clip = impair(_through_own(clip, own_radio, lasting, rng), radio, rng)
-        clip = _through_own(clip, own_rest, lasting, rng)
-        return impair(shift_clip(clip, drawn.carrier_hz, phase=phase), path, rng)
+        to_carrier = partial(shift_clip, offset_hz=drawn.carrier_hz, phase=phase)
+        return clip, [*own_radio, *radio, *own_rest, to_carrier, *path]
+
+    def _at_gain(self, clip: Clip, drawn: Drawn, label: str) -> Clip:
+        clip, definition = clip.with_iq(clip.iq.real) if self.design.window.real else clip, self.design.snr_definition
+        gain = 10 ** (drawn.gain_db / 10)
+        try:
+            if definition.per == "sum":  # gains are then ratios of amplitude, however long each component lasts
+                return at_power(clip, gain)
+            return at_power(clip, gain * self.band_share([drawn]), whole_record=definition.over == "record")
+        except ZeroDivisionError:
+            cause = f"gives only zeros with {drawn.parameters}"
+            if drawn.file:
+                cause = f"is silent for a whole example, in a burst at sample {drawn.parameters['start_sample']:,}"
+            raise InputError(f"classes.{label}: {drawn.source} {cause}. Raise `length` over its gaps.") from None
 
     def _at_baseband(self, drawn: Drawn, rng: Generator) -> tuple[Clip, float]:
         """A source as its transmitter's I and Q have it, and its carrier's phase at the start of the example."""
@@ -131,14 +154,26 @@ class Renderer:
         return mix_parts(raw, self.own_noise(example), snr_db=example.snr_db, signal_power=self.signal_power(example))
 
     def mixed(self, example: Example, raw: np.ndarray) -> np.ndarray:
-        signal, noise = self.parts(example, raw)
-        return self.received(example, np.add(signal, noise, out=noise))
+        self.mix([example], rows := raw[None].copy())
+        return rows[0]
 
-    def received(self, example: Example, iq: np.ndarray, *purpose: str | int) -> np.ndarray:
-        if not example.receiver:
-            return iq
-        clip = Clip(iq, self.design.window.sample_rate, (), np.ones(len(iq), bool))
-        return impair(clip, example.receiver, example.stream(self.design.seed, "receiver", *purpose)).iq
+    def mix(self, examples: list[Example], rows: np.ndarray) -> None:
+        """Turn the examples' raw `rows` into their mixed ones."""
+        for example, row in zip(examples, rows, strict=True):
+            np.add(*self.parts(example, row), out=row)
+        self.receive(examples, rows)
+
+    def receive(self, examples: list[Example], rows: np.ndarray, draws: Sequence[int] = ()) -> None:
+        """Pass `rows` through the examples' receivers. With `draws`, the receivers' own randomness is new."""
+        if not examples[0].receiver:
+            return
+        journeys: list[Journey] = []
+        for place, example in enumerate(examples):
+            rng = example.stream(self.design.seed, "receiver", *draws[place : place + 1])
+            changes: list[Change] = [partial(apply_step, step, rng) for step in example.receiver]
+            journeys.append((Clip.always_on(rows[place], self.design.window.sample_rate), changes))
+        for row, clip in zip(rows, _travel(journeys), strict=True):
+            row[:] = clip.iq
 
     def source(self, drawn: Drawn, rng: Generator) -> Clip:
         if drawn.file is None:
@@ -150,15 +185,20 @@ class Renderer:
         return Clip(clip.iq, clip.sample_rate, clip.boxes, in_burst(clip.iq)) if "vector" in given else clip
 
 
-def _radio_first(steps: list[dict[str, Any]]) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+def _radio_and_rest(
+    steps: list[dict[str, Any]], rng: Generator, for_noise: Generator
+) -> tuple[list[Change], list[Change]]:
     """The steps that happen in the transmitter, and the others."""
-    parts: tuple[list[dict[str, Any]], list[dict[str, Any]]] = [], []
+    radio, rest = list[Change](), list[Change]()
     for step in steps:
-        parts[not IMPAIRMENTS[step["kind"]].Params.in_any_radio].append(step)
-    return parts
+        model = IMPAIRMENTS[step["kind"]].Params
+        (radio if model.in_any_radio else rest).append(partial(apply_step, step, for_noise if model.is_noise else rng))
+    return radio, rest
 
 
-def _through_own(clip: Clip, steps: list[dict[str, Any]], lasting: Generator, fresh: Generator) -> Clip:
-    for step in steps:
-        clip = impair(clip, [step], fresh if IMPAIRMENTS[step["kind"]].Params.is_noise else lasting)
-    return clip
+def _travel(journeys: list[Journey]) -> list[Clip]:
+    """Each change is made to all the clips before the next, which keeps its code in the processor's cache."""
+    clips = [clip for clip, _ in journeys]
+    for turn in zip_longest(*(changes for _, changes in journeys)):
+        clips = [change(clip) if change else clip for change, clip in zip(turn, clips, strict=True)]
+    return clips

@@ -25,15 +25,15 @@ class Rows:
 
     shape: tuple[int, ...]
     dtype: np.dtype
-    read: Callable[[int], np.ndarray]
-    read_into: Callable[[Sequence[int], np.ndarray], None] | None = None
+    fill: Callable[[Sequence[int], np.ndarray], object]
+    """Puts those rows in an array."""
 
     def __len__(self) -> int:
         return self.shape[0]
 
     def __getitem__(self, index: Any) -> np.ndarray:
         if isinstance(index, int | np.integer):
-            return self.read(range(len(self))[index])
+            return self[[range(len(self))[index]]][0]
         if isinstance(index, tuple):
             rows = self[index[0]]
             return rows[(*[slice(None)] * (rows.ndim - len(self.shape) + 1), *index[1:])]
@@ -42,15 +42,8 @@ class Rows:
         self.fill(picked, out)
         return out
 
-    def fill(self, rows: Sequence[int], out: np.ndarray) -> None:
-        if self.read_into:
-            self.read_into(rows, out)
-        else:
-            for place, row in enumerate(rows):
-                out[place] = self.read(row)
-
     def __iter__(self) -> Iterator[np.ndarray]:
-        return map(self.read, range(len(self)))
+        return map(self.__getitem__, range(len(self)))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.asarray(self[:], dtype)
@@ -68,7 +61,7 @@ def stored_rows(array: Path, shape: tuple[int, ...], dtype: np.dtype, block_rows
     """
     size, tail = math.prod(shape[1:]) * dtype.itemsize, "/0" * (len(shape) - 1)
 
-    def read_into(rows: Sequence[int], out: np.ndarray) -> None:
+    def fill(rows: Sequence[int], out: np.ndarray) -> None:
         flat = out.view(np.uint8).reshape(len(out), size)
         for block, own in groupby(enumerate(rows), lambda pair: pair[1] // block_rows):
             chunk = f"{array}/c/{block}{tail}"
@@ -81,8 +74,4 @@ def stored_rows(array: Path, shape: tuple[int, ...], dtype: np.dtype, block_rows
             except FileNotFoundError:
                 raise damaged(chunk) from None
 
-    def read(row: int) -> np.ndarray:
-        read_into([row], out := np.empty((1, *shape[1:]), dtype))
-        return out[0]
-
-    return Rows(shape, dtype, read, read_into)
+    return Rows(shape, dtype, fill)

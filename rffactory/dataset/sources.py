@@ -11,12 +11,13 @@ import numpy as np
 from rffactory.core.errors import InputError, no_such, raise_together
 from rffactory.core.fingerprint import fingerprint
 from rffactory.core.progress import progress
+from rffactory.core.settings import validate
 from rffactory.recipe.schema import Design, Recipe, Recorded
 from rffactory.recordings.choose import alone, same_label
 from rffactory.recordings.crop import cropped
 from rffactory.recordings.entry import Entry
 from rffactory.recordings.files import find_captures, open_stated
-from rffactory.recordings.index import content_hash, faults_within, identify
+from rffactory.recordings.index import content_hash, faults_within, hash_files, identify, stamp
 from rffactory.recordings.labels import alike_together, over
 from rffactory.recordings.recording import Annotation, Recording, Stated
 from rffactory.recordings.table import is_table, read_table
@@ -45,6 +46,17 @@ class Located:
 
 def open_for(design: Design, path: Path, stated: Stated) -> Recording:
     return cropped(open_stated(path, stated), design.crop, design.window.sample_rate)
+
+
+def reopen(design: Design, known: dict[str, Any], entry: Entry) -> Recording:
+    """A file that a build has used, as `Layout.files` knows it, if it still has the same samples."""
+    if not (path := Path(known["path"])).exists():
+        raise InputError(f"{path}: these samples are rendered from it, but it is gone. Restore it, or build again.")
+    recording = open_for(design, path, validate(Stated, known["stated"]))
+    content = entry.content if stamp(recording) == known["stamp"] else hash_files(recording)
+    if identify(recording, content) != entry.samples:
+        raise InputError(f"{path}: these samples are rendered from it, but it has changed. Build the recipe again.")
+    return recording
 
 
 def open_sources(recipe: Recipe, *, thorough: bool = True) -> dict[str, list[Opened]]:

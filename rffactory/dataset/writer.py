@@ -70,25 +70,14 @@ class ArrayStage:
         return math.ceil(n_rows / math.ceil(n_rows / most))
 
     def render(self, dataset: Dataset, rows: range, out: np.ndarray) -> list[tuple[float, ...]]:
-        """Put the rows' values in `out`. Returns their boxes, each after its row and the number of its component.
-
-        Each step is done for all the rows in turn, which keeps its code in the processor's cache.
-        """
+        """Put the rows' values in `out`. Returns the boxes of `raw`."""
+        if self.key == "raw":
+            return dataset.render_raw(rows, out)
         if self.feature:
-            for place, row in enumerate(rows):
-                out[place] = dataset.render_feature(self.feature, row)
-            return []
-        renderer, examples, boxes = dataset.renderer, [*map(dataset.example, rows)], list[tuple[float, ...]]()
-        if self.key == "mixed":
-            dataset.raw.fill(rows, out)
-        for place, example in enumerate(examples):
-            if self.key == "mixed":
-                out[place] = renderer.mixed(example, out[place])
-            else:
-                clip, owners = renderer.raw_and_owners(example)
-                out[place] = clip.iq
-                boxes += [(rows[place], owner, *box) for owner, box in zip(owners, clip.boxes, strict=True)]
-        return boxes
+            dataset.render_features(self.feature, rows, out)
+        else:
+            dataset.render_mixed(rows, out)
+        return []
 
 
 @dataclass(frozen=True)
@@ -175,7 +164,7 @@ def _write_block(block: _Block) -> None:
     dataset, stage, rows = kept_open(block.layout), block.stage, block.rows
     chunk = np.empty(stage.block_rows(len(dataset)) * stage.row_bytes + 4, np.uint8)
     values = chunk[:-4].view(stage.dtype).reshape(-1, *stage.row_shape)
-    boxes, flat = stage.render(dataset, rows, values), values.view(np.float32).reshape(len(values), -1)
+    boxes, flat = stage.render(dataset, rows, values[: len(rows)]), values.view(np.float32).reshape(len(values), -1)
     summary = [(checksum(row), energy(row)) for row in flat[: len(rows)]]
     for row, (_, total) in zip(rows, summary, strict=True):
         if not math.isfinite(total):

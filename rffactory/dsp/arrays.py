@@ -7,6 +7,8 @@ from typing import Any, Protocol
 import numba
 import numpy as np
 
+from rffactory.core.clip import Clip
+
 Array = Any  # np.ndarray or torch.Tensor; naming the second would import torch
 
 
@@ -49,6 +51,29 @@ def energy(values: np.ndarray) -> float:
             part += own[k] * own[k]
         total += float(part)
     return total
+
+
+def power_of(clip: Clip) -> float:
+    """The mean while it is on, or 0 if it never is."""
+    return _keyed_power(np.ascontiguousarray(clip.iq).view(np.float32), np.ascontiguousarray(clip.on).view(np.uint8))
+
+
+@numba.njit(cache=True, nogil=True, fastmath={"contract", "reassoc"})
+def _keyed_power(values: np.ndarray, on: np.ndarray) -> float:
+    """`values` has one or two for each sample."""
+    total, count, width = 0.0, 0, len(values) // len(on)
+    for first in range(0, len(on), 256):
+        keyed, own = on[first : first + 256], values[first * width : (first + 256) * width]
+        lit = np.int32(0)
+        for k in range(len(keyed)):
+            lit = np.int32(lit + keyed[k])
+        if lit == len(keyed):
+            total += energy(own)
+        elif lit:
+            for k in range(len(own)):
+                total += own[k] * own[k] * keyed[k >> (width - 1)]
+        count += lit
+    return total / max(count, 1)
 
 
 def read_padded(samples: Samples, start: int, stop: int, *, within: tuple[int, int]) -> np.ndarray:

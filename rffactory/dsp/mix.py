@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from rffactory.core.clip import Clip
-from rffactory.dsp.arrays import Array, like, mean_power
+from rffactory.dsp.arrays import Array, like, mean_power, power_of
 from rffactory.dsp.shift import phasor
 
 AT_ONCE = 2**13  # samples, whose random bits stay in the processor's cache
@@ -54,9 +54,8 @@ def _unit_gain(iq: Array) -> Array:
 
 def at_power(clip: Clip, level: float, *, whole_record: bool = False) -> Clip:
     """Scale a clip to a mean power of `level` while it is on, or over the whole record."""
-    is_keyed = not whole_record and np.count_nonzero(clip.on) < len(clip.on)
-    measured = mean_power(clip.iq[clip.on] if is_keyed else clip.iq).item()
-    return clip.with_iq(clip.iq * np.float32((level / measured) ** 0.5))
+    measured = float(mean_power(clip.iq)) if whole_record else power_of(clip)
+    return clip.with_iq(clip.iq * math.sqrt(level / measured))
 
 
 def mix_parts(

@@ -1,7 +1,6 @@
 """Carriers, and frequency shifts."""
 
 import math
-from dataclasses import replace
 
 import numba
 import numpy as np
@@ -72,7 +71,7 @@ def shift_clip(clip: Clip, offset_hz: float, *, phase: float = 0.0) -> Clip:
     if not offset_hz and not phase:
         return clip
     iq = shift_frequency(clip.iq, offset_hz=offset_hz, sample_rate=clip.sample_rate, phase=phase)
-    return replace(clip, iq=iq, boxes=tuple(box.moved(by_hz=offset_hz) for box in clip.boxes))
+    return Clip(iq, clip.sample_rate, tuple(box.moved(by_hz=offset_hz) for box in clip.boxes), clip.on)
 
 
 def analytic(real: Array) -> Array:

@@ -37,7 +37,7 @@ class Cut:
 def cut_clip(recording: Recording, found: Survey, cut: Cut, window: Window, rng: Generator) -> Clip:
     if not (cut.bursts or cut.shift_hz) and recording.sample_rate == window.sample_rate:  # it is taken as it is
         iq = read_padded(recording, cut.start, cut.start + window.length, within=cut.within)
-        return Clip(iq, window.sample_rate, (), np.ones(window.length, bool))
+        return Clip.always_on(iq, window.sample_rate)
     if cut.clean and cut.bursts and recording.sample_rate == window.sample_rate:
         clip = _in_parts(recording, found, cut, window, rng)
     else:

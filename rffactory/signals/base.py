@@ -114,11 +114,11 @@ def complete(kind: str, values: dict[str, Any], window: Window, rng: Generator) 
     """Drawn parameters, with the carrier, start and phase drawn too where the recipe leaves them open."""
     values = {name: value for name, value in values.items() if value is not None}
     room = min(window.duration, values.get("period", math.inf)) - values.get("duration", math.inf)
-    start = math.floor(rng.uniform(0, max(room, 0)) * window.sample_rate) / window.sample_rate
+    start = math.floor(rng.random() * max(room, 0) * window.sample_rate) / window.sample_rate
     if values.get("hop_channels", 1) > 1:
         start = hopping_start(values["duration"], values["period"], window, rng)
     carrier = _default_carrier(bandwidth_of(kind, values, window), window) if window.real else 0.0
-    return {"frequency": carrier, "start": start, "phase": rng.uniform(0, 2 * np.pi), **values}
+    return {"frequency": carrier, "start": start, "phase": 2 * math.pi * rng.random(), **values}
 
 
 def render(kind: str, values: dict[str, Any], window: Window, rng: Generator) -> Clip:
@@ -161,7 +161,7 @@ def _train(kind: str, params: SignalParams, window: Window, rng: Generator) -> C
 def _at_least_resolution(box: Box) -> Box:
     """Keying a carrier on for a time T spreads it: ±4/T holds 97% of the energy."""
     missing = max(0.0, 8 / (box.end_s - box.start_s) - (box.high_hz - box.low_hz))
-    return box._replace(low_hz=box.low_hz - missing / 2, high_hz=box.high_hz + missing / 2)
+    return Box(box.start_s, box.end_s, box.low_hz - missing / 2, box.high_hz + missing / 2)
 
 
 def symbol_indices(n_samples: int, symbols_per_sample: float) -> np.ndarray:

@@ -45,7 +45,8 @@ receiver: [ripple, clipping, {{kind: interference, offset: 20k}}]
     checks = ("nothing_silent_or_broken", "snr_matches_label", "energy_in_bursts", "no_shortcut")
     assert {statuses(outcome)[name] for name in checks} == {"passed"}
     dataset = rf.open_dataset(outcome["folder"])
-    assert np.array_equal(dataset.mixed[3], dataset.render_mixed(3))
+    alone = [dataset.renderer.mixed(one, dataset.renderer.raw(one).iq) for one in map(dataset.example, range(60))]
+    assert np.array_equal(dataset.mixed, alone)
     assert "flat_fading.k_db" not in dataset.view(preset="cabled").examples
 
 

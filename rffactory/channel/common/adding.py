@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from rffactory.channel.common.kernels import power_of
 from rffactory.core.clip import Clip
+from rffactory.dsp.arrays import power_of
 
 
 def added(clip: Clip, iq: np.ndarray, level_db: float, power: float = 1.0) -> Clip:

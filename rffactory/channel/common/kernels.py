@@ -16,20 +16,6 @@ def as_iq(clip: Clip) -> np.ndarray:
     return np.ascontiguousarray(clip.iq, np.complex64)
 
 
-def power_of(clip: Clip) -> float:
-    """The mean while it is on, or 0 if it never is."""
-    return _keyed_power(as_iq(clip), np.ascontiguousarray(clip.on))
-
-
-@kernel
-def _keyed_power(iq: np.ndarray, on: np.ndarray) -> float:
-    x, keyed, total, count = iq.view(F), on.view(np.uint8), 0.0, 0
-    for n in range(len(iq)):
-        total += (x[2 * n] * x[2 * n] + x[2 * n + 1] * x[2 * n + 1]) * F(keyed[n])
-        count += keyed[n]
-    return total / max(count, 1)
-
-
 @_inline
 def _phasor(cycles: float) -> tuple[np.float32, np.float32]:
     return phasor(F(cycles - np.rint(cycles)))
@@ -100,20 +86,6 @@ def compressed(iq: np.ndarray, saturation: float, turn: float) -> np.ndarray:
         cos, sin = _phasor(most * (F(1) - gain * gain))
         _multiply(x, out, n, gain * cos, gain * sin)
     return out.view(np.complex64)
-
-
-@kernel
-def echoed(iq: np.ndarray, taps: np.ndarray, spacing: int) -> np.ndarray:
-    """Filtered by an odd number of `taps` that lie `spacing` samples apart, about the middle one."""
-    whole = np.zeros(len(iq), np.complex64)
-    for place in range(len(taps)):
-        delay, real, imag = (place - len(taps) // 2) * spacing, taps[place].real, taps[place].imag
-        x, out = iq[max(-delay, 0) :].view(F), whole[max(delay, 0) :].view(F)
-        for n in range(len(iq) - abs(delay)):
-            i, q = x[2 * n], x[2 * n + 1]
-            out[2 * n] += i * real - q * imag
-            out[2 * n + 1] += i * imag + q * real
-    return whole
 
 
 @kernel
