@@ -41,8 +41,9 @@ def apply(params: Params, clip: Clip, *, rng: Generator) -> Clip:
 
     for box in clip.boxes:
         if (start := heard_at(box.start_s)) < (end := heard_at(box.end_s)):
-            edges = [(speed + drift * (time - middle)) * hz for time in (start, end) for hz in box[2:]]
-            boxes.append(Box(start, end, min(edges), max(edges)))
+            first, last = speed + drift * (start - middle), speed + drift * (end - middle)
+            low, high = min(first * box.low_hz, last * box.low_hz), max(first * box.high_hz, last * box.high_hz)
+            boxes.append(Box(start, end, low, high))
     iq, on = _resampled(as_iq(clip), np.ascontiguousarray(clip.on), speed, drift / rate, _FILTERS)
     return Clip(iq, rate, tuple(boxes), on)
 
@@ -63,6 +64,9 @@ def _resampled(
     keyed, start = np.zeros(size, np.bool_), 0
     while start < size:
         lead, stop = leads[index(start)], start + 1
+        # The leads lie on a parabola, so three that are equal have no others between them.
+        while stop + 32 < size and leads[index(stop + 15)] == lead == leads[index(stop + 31)]:
+            stop += 32
         while stop < size and leads[index(stop)] == lead:
             stop += 1
         whole, phase = divmod(int(lead), PHASES)

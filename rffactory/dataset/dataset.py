@@ -141,12 +141,12 @@ class Dataset:
     @cached_property
     def raw(self) -> Rows:
         """Clean IQ, after the channel."""
-        return self._rows("raw", self.render_raw)
+        return self._rows("raw", self.fill_raw)
 
     @cached_property
     def mixed(self) -> Rows:
         """Signal plus noise, at unit power while the signal is on."""
-        return self._rows("mixed", self.render_mixed)
+        return self._rows("mixed", self.fill_mixed)
 
     @cached_property
     def features(self) -> dict[str, Rows]:
@@ -224,8 +224,8 @@ class Dataset:
             raise InputError(f"These samples are not stored, and the code that renders them has changed. {_REBUILD}")
         return Renderer(self.design, self.catalog, self._open_file)
 
-    def render_raw(self, rows: Sequence[int], out: np.ndarray) -> list[tuple[float, ...]]:
-        """Into `out`. Returns the boxes, each after its row and the number of its component."""
+    def fill_raw(self, rows: Sequence[int], out: np.ndarray) -> list[tuple[float, ...]]:
+        """Render the rows into `out`. Returns the boxes, each after its row and the number of its component."""
         boxes: list[tuple[float, ...]] = []
         for own, values in self._groups(rows, out):
             for place, (clip, owners) in enumerate(self.renderer.raws([*map(self.example, own)])):
@@ -233,12 +233,12 @@ class Dataset:
                 boxes += [(own[place], owner, *box) for owner, box in zip(owners, clip.boxes, strict=True)]
         return boxes
 
-    def render_mixed(self, rows: Sequence[int], out: np.ndarray) -> None:
+    def fill_mixed(self, rows: Sequence[int], out: np.ndarray) -> None:
         for own, values in self._groups(rows, out):
             self.raw.fill(own, values)
             self.renderer.mix([*map(self.example, own)], values)
 
-    def render_features(self, feature: Feature, rows: Sequence[int], out: np.ndarray) -> None:
+    def fill_features(self, feature: Feature, rows: Sequence[int], out: np.ndarray) -> None:
         """Each alone and on one thread, so that its bits don't depend on its neighbours or on the worker count."""
         import torch
 
@@ -247,8 +247,11 @@ class Dataset:
                 for place, iq in enumerate(torch.from_numpy(self.mixed[list(own)])):
                     values[place] = feature(iq[None])[0].numpy()
 
+    def render_mixed(self, row: int) -> np.ndarray:
+        return self.renderer.mixed(self.example(row), self.raw[row])
+
     def render_feature(self, feature: Feature, row: int) -> np.ndarray:
-        self.render_features(feature, [row], out := np.empty((1, *feature.shape), np.float32))
+        self.fill_features(feature, [row], out := np.empty((1, *feature.shape), np.float32))
         return out[0]
 
     def _groups(self, rows: Sequence[int], out: np.ndarray) -> Iterator[tuple[Sequence[int], np.ndarray]]:
@@ -268,7 +271,7 @@ class Dataset:
         return self._transforms[name]
 
     def _feature_rows(self, name: str) -> Rows:
-        return self._rows(f"features/{name}", lambda rows, out: self.render_features(self.feature(name), rows, out))
+        return self._rows(f"features/{name}", lambda rows, out: self.fill_features(self.feature(name), rows, out))
 
     def _rows(self, stage: str, render: Callable[[Sequence[int], np.ndarray], object]) -> Rows:
         folder = self._folder(stage)

@@ -72,11 +72,11 @@ class ArrayStage:
     def render(self, dataset: Dataset, rows: range, out: np.ndarray) -> list[tuple[float, ...]]:
         """Put the rows' values in `out`. Returns the boxes of `raw`."""
         if self.key == "raw":
-            return dataset.render_raw(rows, out)
+            return dataset.fill_raw(rows, out)
         if self.feature:
-            dataset.render_features(self.feature, rows, out)
+            dataset.fill_features(self.feature, rows, out)
         else:
-            dataset.render_mixed(rows, out)
+            dataset.fill_mixed(rows, out)
         return []
 
 
