@@ -3,7 +3,7 @@ BIN := .venv/bin
 RECIPE ?= demo
 PEERS ?= .peers
 
-.PHONY: install run test bench figures constraints
+.PHONY: reference install run test bench figures constraints
 
 install: .venv/installed
 
@@ -63,6 +63,11 @@ figures: install
 	$(BIN)/python benchmarks/flowgraph.py
 	$(BIN)/python benchmarks/vgg_step.py
 	$(BIN)/rffactory run benchmarks/drone_short.yaml
+
+# After a change to a parameter model.
+reference: install
+	$(BIN)/python -m rffactory.recipe.reference > docs/reference.md
+	$(BIN)/rffactory schema > rffactory/recipe/recipe.schema.json
 
 # Records the versions in .venv as the tested ones.
 constraints:

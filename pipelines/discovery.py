@@ -10,9 +10,9 @@ import dagster as dg
 
 from rffactory.core.errors import InputError
 from rffactory.pipelines.definitions import broken_definitions, recipe_definitions, resources
-from rffactory.recipe.design import as_identifier
 from rffactory.recipe.draft import BUNDLED, read_draft, recipe_files
 from rffactory.recipe.load import load_recipe
+from rffactory.recipe.names import as_identifier
 
 
 def discover() -> dg.Definitions:

@@ -156,7 +156,7 @@ def test_hops_on_the_bands_edge_are_flagged_and_a_stray_is_seen_and_left_out(tmp
         hop = rf.simulate("psk", sample_rate=RATE, length=2000, symbol_rate=15e3, seed=number)
         iq[5000 + 15_000 * number :][:2000] += heard_at(hop, RATE, RATE, place)
     through_receiver(iq, 0).tofile(path := tmp_path / "a_433M_250k.cf32")
-    bursts = json.loads(cli("inspect", path, "--picture", tmp_path / "a.png", "--json").stdout)["bursts"]
+    bursts = json.loads(cli("inspect", path, "--output", tmp_path / "a.png", "--json").stdout)["bursts"]
     assert [burst["at_edge"] for burst in bursts] == [False, True, False, True, False, False]
     assert bursts[-1]["end_s"] - bursts[-1]["start_s"] == pytest.approx(0.036, abs=0.002)
     text = f"classes: {{a: {{recordings: {path.name}, duration: {{max: 20 ms}}, examples: 30}}}}"

@@ -25,10 +25,9 @@ from rffactory.core.registry import FEATURES, IMPAIRMENTS, MODELS, SIGNALS
 from rffactory.core.settings import Settings
 from rffactory.models.base import DetectorParams
 from rffactory.models.blocks.size import LIMITS
-from rffactory.recipe.load import KEYS, load_recipe
-from rffactory.recipe.models import Protocol
+from rffactory.recipe.keys import KEYS, ModelKeys, Treatment
+from rffactory.recipe.load import load_recipe
 from rffactory.recipe.schema import Recipe
-from rffactory.recipe.sources import Treatment
 from rffactory.recordings.choose import Choice
 from rffactory.recordings.recording import Stated
 from rffactory.training.card import task_of
@@ -70,7 +69,7 @@ SECTIONS: list[dict[str, Any]] = [
         "sweeps": {"s": {"model": "cnn", "settings": {"start.patch": [8, 16], "epochs": [1]}, "compare": "cnn"}},
     },
 ]
-NAMES = [*KEYS, *(name for model in (Protocol, Stated, Choice, Treatment) for name in model.model_fields)]
+NAMES = [*KEYS, *(name for model in (ModelKeys, Stated, Choice, Treatment) for name in model.model_fields)]
 NAMES += ["kind", "simulate", "recordings", "components", "background", "one_of", "signals", "test_views", "weight"]
 TYPED = b"""# A remark
 sample_rate: 250 kHz

@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from rffactory.cli.output import print_json, print_table
-from rffactory.core.errors import InputError
 from rffactory.core.memory import keep_freed_memory
 from rffactory.core.settings import fold
+from rffactory.detect.alarms import USUAL_PER_HOUR
 from rffactory.detect.model import load_model
 from rffactory.evaluation import drone_field
 from rffactory.evaluation.field import TASKS, UNITS, evaluate, fits_in, listed_takes
 from rffactory.evaluation.provenance import provenance, shift_warning
+from rffactory.exports.files import refuse_existing
 from rffactory.recordings.recording import Stated
 from rffactory.report.field import write_field_report
 
@@ -24,13 +25,13 @@ def evaluate_captures(
     output: Path | None,
     *,
     data: Path,
-    false_alarms: float,
+    false_alarms: float | None,
     closed_set: bool,
     as_json: bool,
 ) -> None:
     output = output or data / "evaluations" / f"{labels.stem}-{datetime.now(UTC):%Y%m%d-%H%M%S}"
-    if taken := next((path for path in (output / "index.html", output / "metrics.json") if path.exists()), None):
-        raise InputError(f"{taken} is there already. Delete it, or name another folder with --output.")
+    refuse_existing([output / "index.html", output / "metrics.json"])
+    false_alarms = USUAL_PER_HOUR if false_alarms is None else false_alarms
     keep_freed_memory()
     fits, simulated = fits_in(model), str(labels) == drone_field.NAME and not labels.exists()
     models = [load_model(fit, closed_set=closed_set) for fit in fits]
@@ -55,7 +56,8 @@ def evaluate_captures(
 def _print_scores(metrics: dict[str, Any]) -> None:
     entries = {"All": metrics["overall"]}
     for name, own in metrics["by"].items():
-        entries |= {} if ", " in name else {f"{name} {value}": scores for value, scores in own.items()}
+        if ", " not in name:  # a table of several columns at once is left to the report
+            entries |= {f"{name} {value}": scores for value, scores in own.items()}
     print_table(
         [f"Balanced accuracy{', simulated' * (metrics['data'] == 'simulated')}"]
         + [f"{verb}, per {unit}" for unit in UNITS for verb in ("Classify", "Detect")],

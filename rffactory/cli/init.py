@@ -2,18 +2,22 @@
 
 import re
 import shlex
+import shutil
 import unicodedata
 from pathlib import Path
 from typing import cast, get_args
 
 from rffactory.cli.output import print_json
 from rffactory.core.errors import InputError, no_such
+from rffactory.recipe.json_schema import BUNDLED_SCHEMA
 from rffactory.recipe.starter import starter
 from rffactory.recordings.labels import Origin
 from rffactory.recordings.recording import Stated
 
 
-def write_recipe(given: Path, stated: Stated, origin: str | None, output: Path | None, *, as_json: bool) -> None:
+def write_recipe(
+    given: Path, stated: Stated, origin: str | None, output: Path | None, *, plugins: list[str], as_json: bool
+) -> None:
     if not given.exists():
         raise InputError(f"{given}: there is no such folder. Give the one that holds your captures.")
     if origin not in (None, *get_args(Origin)):
@@ -25,10 +29,17 @@ def write_recipe(given: Path, stated: Stated, origin: str | None, output: Path |
     if output.exists():
         raise InputError(f"{output} is there already. Delete it, or name another file with --output.")
     output.parent.mkdir(parents=True, exist_ok=True)
-    text = starter(given, stated, cast(Origin | None, origin), name=name, beside=output.absolute().parent)
+    text = f"# yaml-language-server: $schema={BUNDLED_SCHEMA.name}\n"
+    text += starter(
+        given, stated, cast(Origin | None, origin), name=name, beside=output.parent.absolute(), plugins=plugins
+    )
     with output.open("x", encoding="utf-8") as file:
         file.write(text)
+    # A copy, since a path into this installation would hold on no other machine.
+    if not (schema := output.with_name(BUNDLED_SCHEMA.name)).exists():
+        shutil.copyfile(BUNDLED_SCHEMA, schema)
     if as_json:
         print_json({"recipe": str(output), "name": name, "text": text})
     else:
-        print(f"{text}\nWrote {output}. Next: rffactory run {shlex.quote(str(output))}")
+        print(f"{text}\nWrote {output}. Editors can check it against {schema}.")
+        print(f"Next: rffactory run {shlex.quote(str(output))}")

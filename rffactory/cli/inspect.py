@@ -18,7 +18,7 @@ MAX_PRINTED = 12
 
 def inspect_file(file: Path, stated: Stated, picture: Path, *, as_json: bool) -> None:
     if picture.suffix.lower() != ".png":
-        raise InputError(f"--picture: {picture} must end in .png.")
+        raise InputError(f"--output: {picture} must end in .png.")
     recording = open_stated(file.expanduser(), stated)
     found = without_shadows(quick_survey(recording))
     if not found.has_only_lines and (own := own_signal(found)).steady:  # a signal that fills most or all of the time
@@ -51,7 +51,8 @@ def _print_facts(facts: dict[str, Any], recording: Recording) -> None:
         lines["Sampled"] = f"The file is long, so all this is from {facts['share_read']:.1%} of it, spread evenly."
     print(facts["file"])
     for name, line in lines.items():
-        print(f"  {name:<10} {line}") if line else None
+        if line:
+            print(f"  {name:<10} {line}")
     if bursts:
         print()
         rows = [

@@ -11,6 +11,7 @@ import torch
 
 from rffactory.core.memory import keep_freed_memory
 from rffactory.core.units import show
+from rffactory.detect.alarms import USUAL_PER_HOUR
 from rffactory.detect.model import Model, load_model
 from rffactory.detect.result import UNKNOWN
 from rffactory.dsp.mix import white_noise
@@ -22,8 +23,11 @@ from rffactory.recordings.recording import Stated
 MOST_THREADS = 4
 
 
-def run_live(folder: Path, name: str, stated: Stated, *, port: int, false_alarms: float, closed_set: bool) -> None:
+def run_live(
+    folder: Path, name: str, stated: Stated, *, port: int, false_alarms: float | None, closed_set: bool
+) -> None:
     model, source = load_model(folder, closed_set=closed_set), open_source(name, stated)
+    false_alarms = USUAL_PER_HOUR if false_alarms is None else false_alarms
     keep_freed_memory()
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     threads = min(cores, MOST_THREADS)  # each hears a second of its own

@@ -5,18 +5,19 @@ import json
 import sys
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import ParamSpec
+from typing import ParamSpec, TypeVar
 
 from rffactory.core.errors import InputError
 
 P = ParamSpec("P")
+T = TypeVar("T")
 
 CHECK_FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 
-def exit_on_bad_input(command: Callable[P, None]) -> Callable[P, None]:
+def exit_on_bad_input(command: Callable[P, T]) -> Callable[P, T]:
     @wraps(command)
-    def guarded(*args: P.args, **kwargs: P.kwargs) -> None:
+    def guarded(*args: P.args, **kwargs: P.kwargs) -> T:
         try:
             return command(*args, **kwargs)
         except InputError as error:

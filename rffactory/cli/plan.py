@@ -1,6 +1,7 @@
 """`rffactory plan`."""
 
 from pathlib import Path
+from typing import Any
 
 from rffactory.build.plan import plan
 from rffactory.cli.output import print_json, print_table
@@ -21,21 +22,10 @@ def show_plan(name: str, settings: list[str], *, data: Path, as_json: bool) -> N
     )
     counts = [*found["classes"].items(), ("all", found["splits"])]
     print_table(["Class", *found["splits"]], ([label, *(f"{n:,}" for n in own.values())] for label, own in counts))
-    rows = []
-    for key, stage in found["stages"].items():
-        disk = show(stage["bytes"], "B") if stage["bytes"] else "" if stage["keep"] else "not kept"
-        rows.append(
-            [
-                key,
-                " x ".join(map(str, stage["shape"] or ())),
-                disk,
-                _duration(stage["seconds"]) if stage["seconds"] else "",
-            ]
-        )
     print()
-    print_table(["Stage", "Each example", "Disk", "Time"], rows)
+    print_table(["Stage", "Each example", "Disk", "Time"], (_row(key, stage) for key, stage in found["stages"].items()))
     verdict = "" if found["bytes"] <= found["free_bytes"] else " That does not fit: see `keep: false`."
-    print(f"\nIt needs {show(found['bytes'], 'B')}; {data} has {show(found['free_bytes'], 'B')} free.{verdict}")
+    print(f"\nIt needs about {show(found['bytes'], 'B')}; {data} has {show(found['free_bytes'], 'B')} free.{verdict}")
     for note in recipe.notes:
         print(note)
     if recipe.models:
@@ -46,10 +36,18 @@ def show_plan(name: str, settings: list[str], *, data: Path, as_json: bool) -> N
         print(f"Its tables, each of which --only builds alone: {', '.join(recipe.sweeps)}.")
 
 
+def _row(key: str, stage: dict[str, Any]) -> list[str]:
+    disk = show(stage["bytes"], "B") if stage["bytes"] else "" if stage["keep"] else "not kept"
+    return [
+        key,
+        " x ".join(map(str, stage["shape"] or ())),
+        disk,
+        _duration(stage["seconds"]) if stage["seconds"] else "",
+    ]
+
+
 def _duration(seconds: float) -> str:
-    size, unit = next(
-        pair
-        for pair in ((86_400, "days"), (3600, "h"), (60, "min"), (1, "s"))
-        if seconds >= 2 * pair[0] or pair[0] == 1
-    )
-    return f"{max(seconds / size, 1):.0f} {unit}"
+    for size, unit in ((86_400, "days"), (3600, "h"), (60, "min")):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{max(seconds, 1):.0f} s"

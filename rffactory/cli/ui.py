@@ -30,16 +30,5 @@ def serve(recipes: Path | None, *, data: Path, port: int) -> None:
             (home / "dagster.yaml").write_text("telemetry:\n  enabled: false\nnux:\n  enabled: false\n")
         os.environ["DAGSTER_HOME"] = str(home)
     print(f"The Dagster UI will be at http://{HOST}:{port}. Ctrl-C stops it.", flush=True)
-    command = [
-        "dagster",
-        "dev",
-        "-m",
-        "rffactory.pipelines",
-        "--host",
-        HOST,
-        "--port",
-        str(port),
-        "--log-level",
-        "warning",
-    ]
+    command = f"dagster dev -m rffactory.pipelines --host {HOST} --port {port} --log-level warning".split()
     os.execv(sys.executable, [sys.executable, "-W", "ignore:Function `dev_command`", "-m", *command])

@@ -5,34 +5,26 @@ from dataclasses import replace
 from itertools import combinations_with_replacement, islice
 from typing import Any
 
-from pydantic import Field
-
 from rffactory.core.errors import Key, SettingError
-from rffactory.core.settings import Settings, as_mapping, refuse_unknown, validate
+from rffactory.core.settings import as_mapping, refuse_unknown, validate
 from rffactory.core.window import Window
 from rffactory.detect.result import NOTHING, UNKNOWN
+from rffactory.recipe.impairments import OWN, parse_impairments
+from rffactory.recipe.keys import MAX_EXAMPLES, ClassKeys, ComponentKeys, ExampleKeys, OverlapKeys, read_keys
 from rffactory.recipe.schema import UNLABELLED, ClassSpec, Noise
-from rffactory.recipe.sources import OWN, as_list, parse_component, parse_impairments, parse_noise
+from rffactory.recipe.sources import as_list, parse_component, parse_noise
 
 MAX_CLASSES = 1000
-MAX_EXAMPLES = 10_000_000
 DEFAULT_EXAMPLES = 400
 LEAST_SCALED = 10
-
-
-class Sizes(Settings):
-    examples_per_class: int | None = Field(None, ge=1, le=MAX_EXAMPLES)
-    scale: float = Field(1.0, gt=0, le=1)
-
-
-class _Class(Settings):
-    background: bool = False
-    examples: int | None = Field(None, ge=1, le=MAX_EXAMPLES)
+_BESIDE_SOURCE = tuple(
+    name for name in ClassKeys.model_fields if name not in (*ComponentKeys.model_fields, "components")
+)
 
 
 def parse_classes(text: dict[str, Any], window: Window) -> tuple[dict[str, ClassSpec], tuple[Noise, ...]]:
     """The classes, and the noise that they bring: a background's recordings are heard behind every class."""
-    sizes, named = validate(Sizes, text, beside=text), text.get("classes", {})
+    keys, named = read_keys(ExampleKeys, text), text.get("classes", {})
     if not isinstance(named, Mapping) or not (named or "overlaps" in text):
         raise SettingError(("classes",), "needs a line for each class, such as `beacon: {simulate: tone}`.")
     classes = _parse_overlaps(text["overlaps"], window) if "overlaps" in text else {}
@@ -52,7 +44,7 @@ def parse_classes(text: dict[str, Any], window: Window) -> tuple[dict[str, Class
             raise SettingError((*key, OWN), "this class has no clean signal for them to act on. Take them out.")
         classes[name] = replace(spec, impairments=own)
         backgrounds += noise
-    classes = {name: _counted(spec, ("classes", name), sizes) for name, spec in classes.items()}
+    classes = {name: _counted(spec, ("classes", name), keys) for name, spec in classes.items()}
     if (total := sum(spec.count for spec in classes.values())) > MAX_EXAMPLES:
         raise SettingError(
             ("examples_per_class",), f"makes {total:,} examples, over the limit of {MAX_EXAMPLES:,}. Lower it."
@@ -70,17 +62,17 @@ def _class_name(name: str, key: Key) -> str:
     return UNLABELLED if name.lower() in (UNLABELLED, "unlabeled") else name
 
 
-def _counted(spec: ClassSpec, key: Key, sizes: Sizes) -> ClassSpec:
+def _counted(spec: ClassSpec, key: Key, keys: ExampleKeys) -> ClassSpec:
     if spec.grid_points > MAX_EXAMPLES:
         raise SettingError(key, f"its grid has over {MAX_EXAMPLES:,} points. Use `choice` in place of `grid`.")
-    count = spec.count or sizes.examples_per_class or (spec.grid_points if spec.grid_points > 1 else DEFAULT_EXAMPLES)
-    return replace(spec, count=max(round(count * sizes.scale), min(count, LEAST_SCALED)))
+    count = spec.count or keys.examples_per_class or (spec.grid_points if spec.grid_points > 1 else DEFAULT_EXAMPLES)
+    return replace(spec, count=max(round(count * keys.scale), min(count, LEAST_SCALED)))
 
 
 def _parse_class(given: dict[str, Any], key: Key, window: Window) -> tuple[ClassSpec, tuple[Noise, ...]]:
     """Its count is 0 unless it has one of its own."""
-    own = validate(_Class, given, key, beside=given)
-    beside, count = (*_Class.model_fields, OWN), own.examples or 0
+    own = read_keys(ClassKeys, given, key)
+    beside, count = _BESIDE_SOURCE, own.examples or 0
     if own.background and (given.get("imported") or "simulate" in given):
         return ClassSpec((parse_component(given, key, window, beside),), count, True), ()
     if own.background and "recordings" in given:
@@ -99,18 +91,15 @@ def _parse_class(given: dict[str, Any], key: Key, window: Window) -> tuple[Class
 def _parse_overlaps(data: object, window: Window) -> dict[str, ClassSpec]:
     """A class for each way to pick `count` of the signals, repeats allowed."""
     key = ("overlaps",)
-    given = as_mapping(data, key)
-    refuse_unknown(given, ("signals", "count"), key)
-    if not isinstance(given.get("signals"), Mapping) or not given["signals"]:
+    given = validate(OverlapKeys, data, key)
+    if not isinstance(given.signals, Mapping) or not given.signals:
         raise SettingError((*key, "signals"), "needs a line for each signal, such as `CW: {simulate: tone}`.")
     signals = {}
-    for name, source in given["signals"].items():
+    for name, source in given.signals.items():
         at: Key = (*key, "signals", name)
         signals[_class_name(name, at)] = parse_component(as_mapping(source, at), at, window, ())
     classes = {}
-    for count, at in as_list(given.get("count") or 2, (*key, "count")):
-        if not isinstance(count, int) or not 1 <= count <= 16:
-            raise SettingError(at, f"must be a whole number from 1 to 16, or a list of them, but is {count!r}.")
+    for count in given.count:
         for names in islice(combinations_with_replacement(signals, count), MAX_CLASSES + 1):
             classes["+".join(names)] = ClassSpec(tuple(signals[name] for name in names), 0)
     return classes

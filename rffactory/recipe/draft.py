@@ -1,23 +1,23 @@
-"""A recipe as plain data, with `extends` and `--set` applied, and where each key came from."""
+"""A recipe as plain data, with `extends` applied, and where each key came from."""
 
-import copy
 import os
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from rffactory.core.errors import InputError, Key, SettingError, dotted, no_such
+from rffactory.core.errors import InputError, Key, SettingError, no_such
 from rffactory.core.paths import user_path
 from rffactory.core.settings import as_mapping, fold
-from rffactory.recipe.yaml_text import MAX_BYTES, MAX_DEPTH, MAX_TEXT, parse_yaml
+from rffactory.recipe.yaml_text import MAX_BYTES, parse_yaml
 
 BUNDLED = Path(__file__).parents[1] / "pipelines" / "recipes"
 SUFFIXES = (".yaml", ".yml")
 MAX_ENTRIES = 256
 MAX_PARENTS = 16
-_NAMED = ("classes", "features", "models", "views", "sweeps")
-_SELECTORS = ("kind", "simulate", "recordings", "components", "background")
+MERGED = ("classes", "features", "models", "views", "sweeps")
+"""The sections whose entries a child recipe merges with its parent's."""
+SELECTORS = ("kind", "simulate", "recordings", "components", "background")
+"""The keys that say what kind of thing an entry is."""
 _PATHS = ("recordings", "labels", "plugins")
 
 
@@ -94,7 +94,7 @@ def _inherit(draft: Draft, name: str, children: tuple[Path, ...]) -> None:
     text = _rebased(parent.text, parent.folder, draft.folder)
     text.pop("name", None)
     for section, value in draft.text.items():
-        if section in _NAMED and value and isinstance(value, dict) and isinstance(text.get(section), dict):
+        if section in MERGED and value and isinstance(value, dict) and isinstance(text.get(section), dict):
             merged = {entry: _overlay(text[section].get(entry), new, (section, entry)) for entry, new in value.items()}
             value = {entry: new for entry, new in (text[section] | merged).items() if new is not None}
         text[section] = value
@@ -108,7 +108,7 @@ def _overlay(old: object, new: object, key: Key) -> object:
         return new
     old, new = as_mapping(old, key), as_mapping(new, key)
     if any(
-        name not in old or (name in ("kind", "simulate") and old[name] != new[name]) for name in new.keys() & _SELECTORS
+        name not in old or (name in ("kind", "simulate") and old[name] != new[name]) for name in new.keys() & SELECTORS
     ):
         return new
     return {name: value for name, value in (old | new).items() if value is not None}
@@ -123,55 +123,3 @@ def _rebased(data: Any, old: Path, new: Path, *, is_path: bool = False) -> Any:
     if is_path and isinstance(data, str) and not data.startswith("~"):
         return str(Path(os.path.relpath(old.resolve(), new.resolve()), data))
     return data
-
-
-def apply_setting(draft: Draft, assignment: str) -> None:
-    """Apply `KEY=VALUE`: a dotted key, with numbers for places in lists, and a YAML value. `null` removes the key."""
-    origin = f"--set {assignment}"
-    path, equals, source = assignment.partition("=")
-    if not equals or not path.strip():
-        raise InputError(f"{origin}: write KEY=VALUE, such as models.best.epochs=5.")
-    parts = path.strip().replace("[", ".").replace("]", "").split(".")
-    if len(parts) > MAX_DEPTH or len(path) > MAX_TEXT:
-        raise InputError(f"--set {path[:80]}…: no key is so long. Write one such as models.best.epochs.")
-    value = parse_yaml(f"{fold(parts[-1]) if fold(parts[-1]).isidentifier() else 'value'}: {source}", origin)[0]
-    value = next(iter(value.values()))
-    key: Key = ()
-    parent: Any = draft.text
-    for part in parts:
-        place = _place(parent, part, key, origin)
-        key = (*key, fold(place) if isinstance(place, str) else place)
-        if len(key) == len(parts):
-            break
-        child = parent[place] if isinstance(parent, list) else parent.get(place)
-        if child is None:
-            is_entry = len(key) == 2 and key[0] in _NAMED and fold(parts[-1]) not in _SELECTORS
-            if is_entry and (near := get_close_matches(part, parent, 1, 0.7)):
-                raise InputError(
-                    f"{origin}: {key[0]} has no {part!r}. Did you mean {near[0]!r}? To add it, set it whole."
-                )
-            child, draft.origins[key] = {}, origin
-        # A copy, since a YAML alias may share the original with another key.
-        parent[place] = {"kind": child} if isinstance(child, str) and len(key) == 2 else copy.copy(child)
-        parent = parent[place]
-    if value is not None:
-        parent[place] = value
-    elif isinstance(parent, list) or place in parent:
-        del parent[place]
-    else:
-        raise InputError(f"{origin}: nothing to remove: {no_such('key', place, parent)}")
-    draft.origins = {known: where for known, where in draft.origins.items() if known[: len(key)] != key}
-    draft.origins[key] = origin
-    draft.check_size()
-
-
-def _place(parent: object, part: str, key: Key, origin: str) -> Any:
-    if isinstance(parent, list):
-        if not part.isdecimal() or int(part) >= len(parent):
-            raise InputError(f"{origin}: {dotted(key)} is a list of {len(parent)}. Give a place in it, from 0.")
-        return int(part)
-    if not isinstance(parent, dict):
-        raise InputError(f"{origin}: {dotted(key)} is a single value, with no {part!r} in it. Set it whole.")
-    if part in parent:
-        return part
-    return next((name for name in parent if fold(name) == fold(part)), part if key else fold(part))

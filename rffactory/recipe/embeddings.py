@@ -1,36 +1,22 @@
 """Parsing embeddings."""
 
 from importlib.util import find_spec
-from typing import Annotated, Any, Literal
-
-from pydantic import BeforeValidator, Field
+from typing import Any
 
 from rffactory.core.errors import SettingError, no_such
-from rffactory.core.settings import Settings, fold, validate
+from rffactory.core.settings import validate
 from rffactory.models.base import NetworkParams
-from rffactory.recipe.design import named
+from rffactory.recipe.keys import EmbeddingKeys
+from rffactory.recipe.names import named
 from rffactory.recipe.schema import Embedding, FeatureSpec, ModelSpec
-
-_OneOrMore = BeforeValidator(lambda given: given if isinstance(given, list) else [given])
-_Method = Annotated[Literal["tsne", "umap"], BeforeValidator(lambda name: fold(name).replace("_", ""))]
-
-
-class _Given(Settings):
-    features: str | None = None
-    model: str | None = None
-    method: Annotated[tuple[_Method, ...], _OneOrMore] = Field(("tsne",), min_length=1, max_length=2)
-    neighbours: Annotated[tuple[Annotated[int, Field(ge=2, le=10_000)], ...], _OneOrMore] = Field(
-        (30,), min_length=1, max_length=8
-    )
 
 
 def parse_embeddings(
     text: dict[str, Any], features: dict[str, FeatureSpec], models: dict[str, ModelSpec]
 ) -> dict[str, Embedding]:
-    """An entry that names neither `features` nor a `model` is of the one that has its own name."""
     embeddings = {}
     for name, data, key in named(text, "embeddings"):
-        given = validate(_Given, data, key)
+        given = validate(EmbeddingKeys, data, key)
         if "emitters" in text:
             raise SettingError(key, "colours each example by its one class, and a scene has several. Remove it.")
         if given.features and given.model:

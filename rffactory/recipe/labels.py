@@ -4,39 +4,32 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
-
 from rffactory.core.errors import InputError, SettingError, no_such
-from rffactory.core.settings import Settings, as_mapping, validate
+from rffactory.core.settings import as_mapping, validate
 from rffactory.detect.result import UNKNOWN
-from rffactory.recipe.classes import Sizes
 from rffactory.recipe.exported import Exports
-from rffactory.recordings.labels import Labels, Origin, find_labels, is_background
+from rffactory.recipe.keys import ExampleKeys, LabelKeys, read_keys
+from rffactory.recordings.labels import Labels, find_labels, is_background
 from rffactory.recordings.recording import Stated
 
 KEY = ("labels",)
 _SOURCES = {"recordings", "simulate", "components"}
 
 
-class _Given(Settings):
-    recordings: str
-    origin: Origin | None = Field(None, alias="from")
-
-
 def with_classes(text: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """`text` with its `labels` written out as `classes`. A class that it names already gives settings to that one."""
+    """`text` with its `labels` written out as `classes`."""
     if "labels" not in text:
         return text
     shared = as_mapping({"recordings": text["labels"]} if isinstance(text["labels"], str) else text["labels"], KEY)
     own = {name: shared.pop(name) for name in ("recordings", "from") if name in shared}
-    given = validate(_Given, own, KEY)
-    stated = validate(Stated, shared, KEY, beside=shared)
+    given = validate(LabelKeys, own, KEY)
+    stated = read_keys(Stated, shared, KEY)
     try:
         found = find_labels(given.recordings, folder, stated, given.origin)
         exports = Exports.named_by(given.recordings, folder, stated) if found.origin == "set" else None
     except InputError as error:
         raise SettingError(KEY, str(error)) from None
-    most = validate(Sizes, text, beside=text).examples_per_class
+    most = read_keys(ExampleKeys, text).examples_per_class
     classes: dict[str, Any] = {name: class_settings(name, given.recordings, found, most) for name in found.classes}
     of_set = {"snr_db": found.snrs, "length": found.length, "raw": {"keep": False}} if found.origin == "set" else {}
     if exports:
@@ -44,7 +37,13 @@ def with_classes(text: dict[str, Any], folder: Path) -> dict[str, Any]:
             raise SettingError(("split",), "an export keeps its own splits, since a new deal would leak. Take it out.")
         of_set, classes = of_set | exports.settings(found.snrs), exports.arranged(classes)
     classes = {class_name(name): own | _for_class(shared, own) for name, own in classes.items()}
-    named = text.get("classes", {})
+    classes = _with_changes(classes, text.get("classes"), found)
+    return of_set | {key: value for key, value in text.items() if key != "labels"} | {"classes": classes}
+
+
+def _with_changes(classes: dict[str, Any], named: object, found: Labels) -> dict[str, Any]:
+    """An entry under the recipe's `classes` changes or removes the class of that label, or adds one with a source."""
+    classes = dict(classes)
     for name, data in named.items() if isinstance(named, Mapping) else ():
         changes = {} if data is None else as_mapping(data, ("classes", name))
         if changes.keys() & _SOURCES or (changes.get("background") and name not in classes):
@@ -55,7 +54,7 @@ def with_classes(text: dict[str, Any], folder: Path) -> dict[str, Any]:
             del classes[name]
         else:
             classes[name] = _for_class(classes[name], classes[name] | changes) | changes
-    return of_set | {key: value for key, value in text.items() if key != "labels"} | {"classes": classes}
+    return classes
 
 
 def class_name(label: str) -> str:

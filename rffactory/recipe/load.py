@@ -8,22 +8,20 @@ from rffactory.core.distributions import limiting_checks
 from rffactory.core.errors import SettingError, no_such
 from rffactory.core.plugins import load_plugin
 from rffactory.core.settings import blaming, refuse_unknown, validate
+from rffactory.recipe.assignments import apply_setting
 from rffactory.recipe.audit import parse_audit
-from rffactory.recipe.classes import Sizes
-from rffactory.recipe.design import DESIGN_KEYS, check_name, parse_design
-from rffactory.recipe.draft import Draft, apply_setting, find_recipe, read_draft
+from rffactory.recipe.design import parse_design
+from rffactory.recipe.draft import Draft, find_recipe, read_draft
 from rffactory.recipe.embeddings import parse_embeddings
-from rffactory.recipe.features import Kept, parse_features
+from rffactory.recipe.features import parse_features
+from rffactory.recipe.keys import KEYS, ExampleKeys, FileKeys, KeepKeys, RebuildKeys, StageKeys, read_keys
 from rffactory.recipe.labels import with_classes
 from rffactory.recipe.models import Models
-from rffactory.recipe.schedule import Retention, parse_schedule, parse_watch, with_generation
+from rffactory.recipe.names import check_name
+from rffactory.recipe.schedule import parse_schedule, parse_watch, with_generation
 from rffactory.recipe.schema import Paper, Recipe
 from rffactory.recipe.sources import as_list
 from rffactory.recipe.sweeps import parse_sweeps
-
-KEYS = (*DESIGN_KEYS, "labels", "name", "description", "extends", "keep", "raw", "mixed", "schedule")
-KEYS += ("features", "models", "sweeps", "embeddings", "only", "paper", "audit", "accept", "least_score")
-KEYS += ("watch", "keep_builds", "reseed", "plugins")
 
 
 def load_recipe(name: str | Path, settings: Iterable[str] = ()) -> Recipe:
@@ -47,21 +45,21 @@ def _parse(draft: Draft) -> Recipe:
     text = with_generation(with_classes(draft.text, draft.folder))
     if "extends" in text:
         raise SettingError(("extends",), "can be given only in the recipe's file.")
-    name = check_name(str(text.get("name", draft.file.stem)), ("name",))
+    about, keep = read_keys(FileKeys, text), read_keys(StageKeys, text).keep
+    name = check_name(draft.file.stem if about.name is None else about.name, ("name",))
     design = parse_design(text)
-    keep = validate(Kept, text, beside=text).keep
     features = parse_features(text, design.window, keep=keep)
-    models = Models(design, features, validate(Sizes, text, beside=text).scale)
+    models = Models(design, features, read_keys(ExampleKeys, text).scale)
     models.add_section(text)
     return Recipe(
         name=name,
         file=draft.file,
         folder=draft.folder,
         text={"name": name} | text,
-        description=str(text.get("description", "")),
+        description=about.description,
         design=design,
-        keep_raw=validate(Kept, text.get("raw", {"keep": keep}), ("raw",)).keep,
-        keep_mixed=validate(Kept, text.get("mixed", {"keep": keep}), ("mixed",)).keep,
+        keep_raw=validate(KeepKeys, text.get("raw", {}), ("raw",)).kept(keep),
+        keep_mixed=validate(KeepKeys, text.get("mixed", {}), ("mixed",)).kept(keep),
         features=features,
         sweeps=parse_sweeps(text, models),
         embeddings=parse_embeddings(text, features, models.specs),
@@ -71,7 +69,7 @@ def _parse(draft: Draft) -> Recipe:
         paper=validate(Paper, text["paper"], ("paper",)) if "paper" in text else None,
         schedule=parse_schedule(text["schedule"]) if "schedule" in text else None,
         watch=parse_watch(text),
-        keep_builds=validate(Retention, text, beside=text).keep_builds,
+        keep_builds=read_keys(RebuildKeys, text).keep_builds,
         audit=parse_audit(text, models.specs, design.split),
     )
 

@@ -2,16 +2,16 @@
 
 import os
 import re
-from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import available_timezones
 
-from pydantic import Field
+from pydantic import TypeAdapter
 
 from rffactory.core.errors import SettingError
-from rffactory.core.settings import Settings, as_mapping, validate
+from rffactory.core.settings import blaming, validate
 from rffactory.core.units import Duration
+from rffactory.recipe.keys import RebuildKeys, ScheduleKeys, read_keys
 from rffactory.recipe.schema import Schedule
 
 SETTLE_S = 30.0
@@ -20,43 +20,31 @@ _WORDS = {"month": "jan feb mar apr may jun jul aug sep oct nov dec", "weekday":
 _TERM = re.compile(r"(?:\*|(\w+)(?:-(\w+))?)(?:/[1-9]\d*)?")
 
 
-class _Given(Settings):
-    cron: str
-    timezone: str = "UTC"
-
-
-class Retention(Settings):
-    keep_builds: int | None = Field(None, ge=1, le=10_000)
-
-
-class _Reseed(Settings):
-    reseed: bool = False
-
-
-class _Watch(Settings):
-    watch: Duration
-
-
 def with_generation(text: dict[str, Any]) -> dict[str, Any]:
     """`text` with the `generation` that it is built for written into it, so that the build records it."""
-    schedule = as_mapping(text["schedule"], ("schedule",)) if isinstance(text.get("schedule"), Mapping) else {}
-    if not validate(_Reseed, schedule | text, beside=schedule | text).reseed:
+    keys = read_keys(RebuildKeys, text)
+    if not (keys.reseed or (keys.schedule is not None and _schedule_keys(keys.schedule).reseed)):
         if "generation" in text:
             raise SettingError(("generation",), "is for a recipe with `reseed: true`. Add that, or take this out.")
         return text
     usual = os.environ.get("RFFACTORY_GENERATION") or datetime.now(UTC).date().isoformat()
-    return text | {"generation": str(text.get("generation", usual))}
+    return text | {"generation": keys.generation or usual}
 
 
 def parse_watch(text: dict[str, Any]) -> float | None:
     watch = text.get("watch", "schedule" in text)
     if isinstance(watch, bool):
         return SETTLE_S if watch else None
-    return validate(_Watch, {"watch": watch}).watch
+    with blaming(("watch",)):
+        return TypeAdapter(Duration).validate_python(watch)
+
+
+def _schedule_keys(data: object) -> ScheduleKeys:
+    return validate(ScheduleKeys, {"cron": data} if isinstance(data, str) else data, ("schedule",))
 
 
 def parse_schedule(data: object) -> Schedule:
-    given = validate(_Given, {"cron": data} if isinstance(data, str) else data, ("schedule",), beside=["reseed"])
+    given = _schedule_keys(data)
     fields = given.cron.lower().split()
     if fields not in (["@hourly"], ["@daily"], ["@weekly"], ["@monthly"]):
         if len(fields) != len(_FIELDS):
@@ -72,7 +60,8 @@ def parse_schedule(data: object) -> Schedule:
 
 def _is_term(term: str, name: str) -> bool:
     low, high = _FIELDS[name]
-    return bool(match := _TERM.fullmatch(term)) and all(
+    match = _TERM.fullmatch(term)
+    return match is not None and all(
         low <= int(end) <= high if end.isdecimal() else end in _WORDS.get(name, "").split()
-        for end in filter(None, match.groups() if match else ())
+        for end in filter(None, match.groups())
     )

@@ -1,39 +1,29 @@
 """Parsing `split` and `group_by`."""
 
 from collections.abc import Mapping
-from typing import Any
-
-from pydantic import Field
 
 from rffactory.core.errors import SettingError
-from rffactory.core.settings import Settings, as_mapping, fold, validate
+from rffactory.core.settings import as_mapping, fold, validate
+from rffactory.recipe.keys import USUAL_SPLIT, ExampleKeys, SplitKeys
 from rffactory.recipe.schema import Grouping
 from rffactory.recipe.sources import as_list
 
-USUAL = {"train": 0.6, "val": 0.2, "test": 0.2}
 
-
-class _Split(Settings):
-    train: float = Field(0.0, ge=0)
-    val: float = Field(0.0, ge=0)
-    test: float = Field(0.0, ge=0)
-
-
-def parse_split(text: dict[str, Any]) -> tuple[dict[str, float], Grouping]:
+def parse_split(keys: ExampleKeys) -> tuple[dict[str, float], Grouping]:
     """Each split's share of the examples, and what decides a recording's split."""
-    given = as_mapping(text.get("split", USUAL), ("split",))
+    given = as_mapping(keys.split, ("split",))
     named = {split: _wanted(data, split) for split, data in given.items() if isinstance(data, Mapping)}
-    shares = validate(_Split, given | dict.fromkeys(named, 0), ("split",)).model_dump()
+    shares = validate(SplitKeys, given | dict.fromkeys(named, 0), ("split",)).model_dump()
     if named:
         # A named split has its usual share of the examples, and the others divide the rest as they are given.
         if not any(shares.values()):
-            shares = {split: USUAL[split] * (split not in named) for split in USUAL}
-        rest = (1 - sum(USUAL[split] for split in named)) / (sum(shares.values()) or 1)
-        shares = {split: USUAL[split] if split in named else share * rest for split, share in shares.items()}
+            shares = {split: USUAL_SPLIT[split] * (split not in named) for split in USUAL_SPLIT}
+        rest = (1 - sum(USUAL_SPLIT[split] for split in named)) / (sum(shares.values()) or 1)
+        shares = {split: USUAL_SPLIT[split] if split in named else share * rest for split, share in shares.items()}
     total = sum(shares.values())
     if not named and abs(total - 1) > 0.011 and abs(total - 100) > 1.1:
         raise SettingError(("split",), f"the shares add up to {total:g}. Make them add up to 1.")
-    grouping = Grouping(tuple(fold(name) for name, _ in as_list(text.get("group_by"), ("group_by",))), named)
+    grouping = Grouping(tuple(fold(name) for name, _ in as_list(keys.group_by, ("group_by",))), named)
     return {name: round(share / total, 12) for name, share in shares.items() if share}, grouping
 
 

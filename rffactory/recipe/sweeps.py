@@ -6,15 +6,15 @@ from itertools import product
 from typing import Any
 
 from rffactory.core.errors import Key, SettingError, no_such
-from rffactory.core.settings import as_mapping, refuse_unknown
-from rffactory.recipe.design import named
+from rffactory.core.settings import as_mapping, validate
 from rffactory.recipe.draft import MAX_ENTRIES
+from rffactory.recipe.keys import OF_START, SweepKeys
 from rffactory.recipe.models import Models
+from rffactory.recipe.names import named
 from rffactory.recipe.schema import Sweep, SweepRow
 from rffactory.recipe.sources import as_list
 
 MAX_ROWS = 1024
-_OF_START = "start."
 
 
 def parse_sweeps(text: dict[str, Any], models: Models) -> dict[str, Sweep]:
@@ -22,21 +22,20 @@ def parse_sweeps(text: dict[str, Any], models: Models) -> dict[str, Sweep]:
     sweeps = {}
     declared = dict(models.given)
     for name, data, key in named(text, "sweeps"):
-        given = as_mapping(data, key)
-        refuse_unknown(given, ("description", "model", "settings", "compare"), key)
+        given = validate(SweepKeys, data, key)
         if name in declared:
             raise SettingError(key, "is also a model's name. Rename one.")
-        compared = [_classifier(models, declared, *item) for item in as_list(given.get("compare"), (*key, "compare"))]
+        compared = [_classifier(models, declared, *item) for item in as_list(given.compare, (*key, "compare"))]
         rows = [SweepRow(model, model, models.specs[model].paper) for model in compared]
-        if given.keys() & {"model", "settings"}:
-            base = declared[_classifier(models, declared, given.get("model"), (*key, "model"))]
-            cases = _cases(given.get("settings"), (*key, "settings"))
+        if given.model is not None or given.settings is not None:
+            base = declared[_classifier(models, declared, given.model, (*key, "model"))]
+            cases = _cases(given.settings, (*key, "settings"))
             rows += [
                 _row(models, base, case, f"{name}_{number}", at) for number, (case, at) in enumerate(cases, start=1)
             ]
         if not rows:
             raise SettingError(key, "needs a `model` and its `settings`, or models to `compare`.")
-        sweeps[name] = Sweep(str(given.get("description", "")), tuple(rows))
+        sweeps[name] = Sweep(given.description, tuple(rows))
         if len(models.specs) > MAX_ENTRIES or sum(len(sweep.rows) for sweep in sweeps.values()) > MAX_ROWS:
             limits = f"{MAX_ENTRIES} models or {MAX_ROWS:,} rows of sweeps"
             raise SettingError(key, f"brings the recipe over its limit of {limits}. Move it to another recipe.")
@@ -66,14 +65,9 @@ def _cases(data: object, key: Key) -> list[tuple[dict[str, Any], Key]]:
 
 
 def _row(models: Models, base: dict[str, Any], case: dict[str, Any], name: str, key: Key) -> SweepRow:
-    given = (
-        base
-        | {"paper": None}
-        | {setting: value for setting, value in case.items() if not setting.startswith(_OF_START)}
-    )
-    if of_start := {
-        setting.removeprefix(_OF_START): value for setting, value in case.items() if setting.startswith(_OF_START)
-    }:
+    of_start = {setting.removeprefix(OF_START): case[setting] for setting in case if setting.startswith(OF_START)}
+    given = base | {"paper": None} | {setting: case[setting] for setting in case if not setting.startswith(OF_START)}
+    if of_start:
         if not isinstance(start := given.get("start"), str) or start not in models.given:
             raise SettingError(key, "sets `start.…`, but the model has no `start`. Give it one.")
         given["start"] = _added(models, models.given[start] | of_start, f"{name}_start", key)
@@ -88,6 +82,7 @@ def _row(models: Models, base: dict[str, Any], case: dict[str, Any], name: str, 
 
 
 def _added(models: Models, given: dict[str, Any], name: str, key: Key) -> str:
+    """The name of the model with these settings, which is `name` if there was none."""
     spec = models.parse(given, key)
     if twin := next((other for other, known in models.specs.items() if known == spec), None):
         return twin

@@ -1,5 +1,7 @@
 """YAML 1.2 as plain data, with the line that each key stands on."""
 
+import json
+import re
 from typing import Any
 
 from ruamel.yaml import YAML, MappingNode, Node, ScalarNode, SequenceNode
@@ -14,21 +16,17 @@ MAX_DEPTH = 32
 MAX_TEXT, MAX_DIGITS = 4000, 100
 _TAG = "tag:yaml.org,2002:"
 _PLAIN_TAGS = {_TAG + name for name in ("str", "int", "float", "bool", "null", "map", "seq")}
-_ALWAYS_TEXT = (
-    "name",
-    "recordings",
-    "extends",
-    "features",
-    "view",
-    "train_view",
-)  # a folder may be called 433.90, or 007
+# A folder may be called 433.90, and a label 007.
+_ALWAYS_TEXT = {"name", "description", "extends", "generation", "recordings", "labels", "label"}
+_ALWAYS_TEXT |= {"features", "view", "train_view", "test_views", "model", "teacher", "compare", "only"}
 
 
 def parse_yaml(source: bytes | str, origin: str) -> tuple[Any, dict[Key, int]]:
     """The data, and a line for each key in folded case. Keys are always text."""
     if len(source) > MAX_BYTES:
         raise InputError(f"{origin}: over {MAX_BYTES:,} bytes, so this is no recipe.")
-    if sum(map(str(source, "latin-1").count if isinstance(source, bytes) else source.count, ",\n")) > MAX_NODES:
+    characters = source.decode("latin-1") if isinstance(source, bytes) else source
+    if characters.count(",") + characters.count("\n") > MAX_NODES:
         raise _too_large(origin)  # parsing would take a while to find as much
     yaml = YAML(typ="safe", pure=True)
     lines: dict[Key, int] = {}
@@ -50,6 +48,16 @@ def parse_yaml(source: bytes | str, origin: str) -> tuple[Any, dict[Key, int]]:
         raise InputError(f"{origin}: not valid YAML: {cause}. Save it as plain UTF-8 text.") from None
 
 
+def flow(value: Any) -> str:
+    """YAML on one line. Text is quoted unless it is plainly text."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{name}: {flow(own)}" for name, own in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(flow, value))}]"
+    plain = isinstance(value, str) and re.fullmatch(r"([^\W\d]|\.*/)[\w./-]*|[\d.]+ \w+", value)
+    return value if plain and value.lower() not in ("true", "false", "null") else json.dumps(value, ensure_ascii=False)
+
+
 def _too_large(origin: str) -> InputError:
     return InputError(
         f"{origin}: over {MAX_NODES:,} values or {MAX_BYTES:,} characters, once aliases are expanded. Make it smaller."
@@ -69,6 +77,7 @@ def _explain(error: MarkedYAMLError) -> str:
 
 
 def _walk(root: Node, lines: dict[Key, int], origin: str) -> None:
+    """Note each key's line, hold the limits, and tag as text what YAML would take for a date or a number."""
     pending: list[tuple[Node, Key]] = [(root, ())]
     values = characters = 0
     while pending:

@@ -14,7 +14,7 @@ from rffactory.audit.data import checks_of
 from rffactory.audit.evidence import Evidence
 from rffactory.audit.leaks import no_sample_in_two_splits
 from rffactory.dataset import render
-from rffactory.recipe.audit import OF_DATA
+from rffactory.recipe.keys import CHECKS_OF_DATA
 from rffactory.signals import psk
 from support import (
     DEVICES,
@@ -57,7 +57,7 @@ def test_sound_builds_pass_and_list_only_what_they_can_check(small, devices):
     simulated, recorded = (json.loads((root / "report/metrics.json").read_text()) for root in (small, devices))
     assert set(statuses(simulated).values()) == {"passed"}
     assert "no_sample_in_two_splits" not in statuses(simulated)
-    assert tuple(checks_of(rf.open_dataset(devices).design)) == OF_DATA
+    assert tuple(checks_of(rf.open_dataset(devices).design)) == CHECKS_OF_DATA
     assert "failed" not in statuses(recorded).values()
     assert statuses(recorded)["no_shortcut"] == statuses(recorded)["varied_surroundings"] == "inconclusive"
     page = (small / "report/index.html").read_text()

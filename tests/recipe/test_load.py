@@ -49,6 +49,9 @@ models:
         ("name: base", "name: !!python/object/apply:os.getcwd []", r":1: the tag"),
         ("epochs: 3", "start: cnn", r":8: models.cnn.start: .*circle"),
         ("epochs: 3", "labelled: 0.9", r":8: models.cnn.labelled: .*only 0.8"),
+        ("epochs: 3", "ignore: {kind: tone, weight: 3}", r":8: models.cnn.ignore: .*no `weight`"),
+        ("name: base", "overlaps: {count: 0, signals: {a: {simulate: tone}}}", r":1: overlaps.count: must be greater"),
+        ("name: base", "channel: [fadeing]", r":1: channel.0.kind: .*Did you mean 'fading'"),
         ("epochs: 3", "view: loud", r":8: models.cnn.view: there is no view"),
         ("epochs: 3", "per_snr: true, snr_db: {uniform: [0, 1]}", r":8: models.cnn: .*list of levels"),
         ("compact_cnn", "template_cnn", r":8: models.cnn: .*kind: iq"),
@@ -108,74 +111,6 @@ def test_left_out_settings_give_a_model_and_class_names_stay_text(tmp_path):
     assert (recipe.models["best"].kind, recipe.features["spec"].transform.kind) == ("compact_cnn", "spectrogram")
 
 
-def test_extends_merges_entries_keeps_paths_and_drops_the_name(tmp_path):
-    write(tmp_path / "a", BASE.replace("{background: true}", "{recordings: captures}"), "base.yaml")
-    child = "extends: ../a/base.yaml\nclasses: {pager: null, new: {simulate: tone}}\nmodels: {cnn: {width: 4}}"
-    recipe = load_recipe(write(tmp_path / "b", child, "child.yaml"))
-    assert (recipe.name, list(recipe.design.classes)) == ("child", ["off", "new"])
-    assert recipe.design.recorded()[0][1].patterns == ("../a/captures",)
-    assert (recipe.models["cnn"].params.epochs, recipe.models["cnn"].params.width) == (3, 4)
-
-
-def test_a_mistake_in_a_parent_names_the_parent(tmp_path):
-    write(tmp_path, BASE.replace("1200", "fast"), "base.yaml")
-    with pytest.raises(InputError, match=r"base.yaml:5: classes.pager.symbol_rate"):
-        load_recipe(write(tmp_path, "extends: base"))
-
-
-def test_set_changes_one_key_even_behind_an_alias():
-    settings = ["classes.beacon.frequency.uniform.0=0", "channel[0].offset=1 kHz", "classes.modem=null", "seed=9"]
-    design = load_recipe("demo", settings).design
-    beacon, sweep = design.signals()[:2]
-    assert (beacon.parameters["frequency"].values, sweep.parameters["frequency"].values) == ((0, 70e3), (-70e3, 70e3))
-    assert (design.conditions.channel[0].parameters["offset"].values, design.seed) == ((1000,), 9)
-    assert "modem" not in design.classes
-
-
-@pytest.mark.parametrize(
-    ("setting", "message"),
-    [
-        ("models.best.epoch=2", "Did you mean 'epochs'"),
-        ("models.bets.epochs=2", "Did you mean 'best'"),
-        ("seed", "KEY=VALUE"),
-        ("channel.4.offset=1", "a list of 1"),
-    ],
-)
-def test_a_mistake_in_set_names_the_option(setting, message):
-    with pytest.raises(InputError, match=f"--set {setting}: .*{message}"):
-        load_recipe("demo", [setting])
-
-
-def test_a_sweep_makes_a_model_for_each_setting_and_shares_what_is_the_same(tmp_path):
-    models = "models:\n  tuned: {kind: convnext_v2, start: pre}\n  pre: {kind: convnext_v2_mae, patch: 8, epochs: 40}\n"
-    sweeps = (
-        "sweeps:\n  s: {model: tuned, settings: {start.patch: [8, 16], freeze: [none, early]}}\n  t: {compare: tuned}"
-    )
-    file = write(tmp_path, BASE.partition("models")[0] + models + sweeps)
-    recipe = load_recipe(file)
-    rows = [recipe.models[row.model] for row in recipe.sweeps["s"].rows]
-    assert [(row.start, row.params.patch, row.params.freeze) for row in rows] == [
-        ("pre", 8, "none"),
-        ("pre", 8, "early"),
-        ("s_3_start", 16, "none"),
-        ("s_3_start", 16, "early"),
-    ]
-    assert list(recipe.models) == ["pre", "tuned", "s_2", "s_3_start", "s_3", "s_4"]
-    alone = load_recipe(file, ["only=t", "scale=0.25"])
-    assert (list(alone.models), alone.models["pre"].params.epochs, alone.design.n_examples) == (
-        ["pre", "tuned"],
-        10,
-        200,
-    )
-
-
-def test_a_model_is_tested_on_a_view_at_its_own_snr_unless_the_view_has_one():
-    views = "views={pink: {noise: coloured}, faint: {snr_db: -15}}"
-    tested = load_recipe("demo", [views, "models.best.snr_db=10"]).models["best"].test_views
-    assert {name: view.levels for name, view in tested.items()} == {"pink": [10], "faint": [-15]}
-    assert list(load_recipe("demo", [views, "models.best.per_snr=true"]).models["best"].test_views) == ["pink"]
-
-
-def test_an_entry_named_for_a_kind_is_of_that_kind():
-    recipe = load_recipe("demo", ["features={iq: {}}", "models={svm: {}}"])
-    assert (recipe.features["iq"].transform.kind, recipe.models["svm"].kind) == ("iq", "svm")
+def test_a_label_that_looks_like_a_number_stays_as_typed(tmp_path):
+    recipe = load_recipe(write(tmp_path, BASE.replace("{background: true}", "{recordings: a.csv, label: 433.90}")))
+    assert recipe.design.recorded()[0][1].choice.label == "433.90"

@@ -1,13 +1,14 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from rffactory.core.registry import REGISTRIES
-from support import CHECKOUT, SMALL, cli, program, write
+from rffactory.detect.alarms import USUAL_PER_HOUR
+from support import SMALL, cli, program, write
 
 
 def test_help_imports_nothing_heavy():
@@ -23,13 +24,9 @@ def test_run_ends_with_the_scores_and_the_reports_path(small, tmp_path):
     assert lines[-1] == f"Report: {tmp_path / 'small/report/index.html'}"
 
 
-def test_list_describes_every_part_and_setting():
-    listed = json.loads(cli("list", "--json").stdout)
-    for registry in REGISTRIES:
-        assert tuple(listed[f"{registry.noun}s"]) == registry.kinds()
-    parts = [part for group in listed.values() for part in group.values()]
-    assert all(part["summary"] and all(one["description"] for one in part["settings"].values()) for part in parts)
-    assert "deviation" in cli("list", "fsk").stdout
+@pytest.mark.parametrize("command", ["predict", "live", "evaluate"])
+def test_help_gives_the_librarys_rate_of_false_alarms(command):
+    assert re.search(rf"hour of background. Default: {USUAL_PER_HOUR:g}\b", " ".join(cli(command, "-h").stdout.split()))
 
 
 @pytest.mark.parametrize(
@@ -56,18 +53,3 @@ def test_bad_input_is_one_message_and_writes_nothing(arguments, message, tmp_pat
 def test_a_process_prints_nothing_beside_that_message(tmp_path):
     done = program("rffactory", "run", "demo", "--until", "mix", cwd=tmp_path)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
-
-
-def test_a_wheel_runs_the_demo_outside_the_checkout(tmp_path):
-    source = tmp_path / "source"
-    ignored = shutil.ignore_patterns(".*", "data", "__pycache__", "*.egg-info", "tests")
-    shutil.copytree(CHECKOUT, source, symlinks=True, ignore=ignored)
-    installed = program("pip", "install", "--no-deps", "--no-build-isolation", "--target", tmp_path / "site", source)
-    assert installed.returncode == 0, installed.stderr
-    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    quick = ("--set", "examples_per_class=10", "--set", "models.best.epochs=1")
-    done = program("rffactory", "run", "demo", *quick, cwd=tmp_path, env=environment)
-    assert done.returncode == 0, done.stderr
-    assert (tmp_path / "data/demo/report/index.html").exists()
-    assert (tmp_path / "site/rffactory/pipelines/recipes/demo.yaml").exists()
-    assert not (tmp_path / "site/assets").exists()

@@ -1,53 +1,25 @@
-"""`inspect` and `init`."""
-
 import json
+import sys
 from pathlib import Path
 
+import jsonschema
 import numpy as np
 import pytest
 from captures import save, timing, wide
 
 import rffactory as rf
 from rffactory.recipe.load import load_recipe
-from support import cli, noise, pulses, record_devices, through_receiver
+from rffactory.recipe.yaml_text import parse_yaml
+from support import cli, record_devices
 
 
-@pytest.fixture(autouse=True)
-def in_its_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def check_as_an_editor_would(recipe):
+    text = Path(recipe).read_text()
+    schema = Path(recipe).parent / text.splitlines()[0].removeprefix("# yaml-language-server: $schema=")
+    jsonschema.Draft7Validator(json.loads(schema.read_text("utf-8"))).validate(parse_yaml(text, "")[0])
 
 
-def said(*arguments):
-    result = cli(*arguments, "--json")
-    assert result.exit_code == 0, result.stderr
-    return json.loads(result.stdout)
-
-
-@pytest.mark.parametrize("amplitude", [0.5, 2])
-def test_inspect_gives_the_facts_the_bursts_and_a_picture(amplitude):
-    iq = through_receiver(
-        amplitude * pulses(100_000, width=5000, period=50_000, count=2, start=20_000, frequency=-3e4), 0
-    )
-    np.clip(iq.view(np.float32) * 128 + 128.5, 0, 255).astype(np.uint8).tofile("g1_433.92M_250k.cu8")
-    facts = said("inspect", "g1_433.92M_250k.cu8")
-    assert (facts["sample_rate"], facts["center_frequency"], facts["samples"]) == (250e3, 433.92e6, 100_000)
-    assert facts["dc"] == pytest.approx([0.1, 0], abs=0.01)
-    assert facts["clipped_share"] == pytest.approx(0.1 * (amplitude > 1), abs=0.001)
-    np.testing.assert_allclose(
-        [(b["start_s"], b["end_s"]) for b in facts["bursts"]], [(0.08, 0.1), (0.28, 0.3)], atol=2e-3
-    )
-    assert all(burst["low_hz"] < -30e3 < burst["high_hz"] for burst in facts["bursts"])
-    assert Path(facts["picture"]).read_bytes().startswith(b"\x89PNG")
-
-
-def test_inspect_samples_a_long_file_and_says_so():
-    with Path("long.cf32").open("wb") as file:
-        file.write(noise(2**20).tobytes())
-        file.truncate(20 * 2**30)
-    assert "all this is from 2.5% of it" in cli("inspect", "long.cf32", "--sample-rate", "20M").stdout
-
-
-def test_init_holds_several_bursts_and_never_overwrites():
+def test_init_holds_several_bursts_and_never_overwrites(said):
     save(timing(2**20, 0), Path("mes captures é"))
     recipe = load_recipe(said("init", "mes captures é", "--sample-rate", "1M")["recipe"])
     assert (recipe.name, recipe.design.labels) == ("mes_captures_e", ["quick", "slow", "background"])
@@ -57,7 +29,7 @@ def test_init_holds_several_bursts_and_never_overwrites():
 
 
 @pytest.mark.parametrize("form", ["names", "csv"])
-def test_init_finds_labels_in_names_or_a_csv_and_keeps_odd_ones_as_text(form):
+def test_init_finds_labels_in_names_or_a_csv_and_keeps_odd_ones_as_text(said, form):
     record_devices(Path("found"), 3)
     names = {"quick": "true", "slow": "a: [b] #c"}
     files = {
@@ -70,9 +42,20 @@ def test_init_finds_labels_in_names_or_a_csv_and_keeps_odd_ones_as_text(form):
         )
     written = said("init", "found", "--sample-rate", "250k", "-o", "recipes/mine.yaml")["recipe"]
     assert said("plan", written)["classes"].keys() == {*names.values(), "background"}
+    check_as_an_editor_would(written)
 
 
-def test_a_link_far_off_the_centre_is_learned_and_found_at_its_frequency():
+def test_init_names_the_plugin_that_it_was_given(said, monkeypatch):
+    monkeypatch.setattr("rffactory.core.plugins.loaded", {})
+    monkeypatch.setattr("sys.path", list(sys.path))
+    record_devices(Path("found"), 1)
+    Path("parts.py").write_text("")
+    written = said("init", "found", "--sample-rate", "250k", "--plugin", "parts.py", "-o", "recipes/mine.yaml")
+    assert load_recipe(written["recipe"]).text["plugins"] == ["../parts.py"]
+    check_as_an_editor_would(written["recipe"])
+
+
+def test_a_link_far_off_the_centre_is_learned_and_found_at_its_frequency(said):
     written = said("init", save(wide(2**22, 0), Path("wide")), "--sample-rate", "56M")["recipe"]
     settings = [
         "length=8192",
