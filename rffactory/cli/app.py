@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -21,7 +22,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "inspect": recipes.inspect,
     "init": recipes.init,
     "plan": recipes.plan,

@@ -36,10 +36,10 @@ def _groups() -> dict[str, dict[str, dict[str, Any]]]:
 
 
 def _described(registry: Registry, kind: str) -> dict[str, Any]:
-    models = filter(None, (getattr(registry[kind], "Params", None), _SHARED_KEYS.get(registry)))
+    models: list[Any] = [getattr(registry[kind], "Params", None), _SHARED_KEYS.get(registry)]
     settings = {
         name: {"value": _plain(value), "default": default, "description": description}
-        for name, value, default, description in rows_of(*models)
+        for name, value, default, description in rows_of(*filter(None, models))
         if name != "kind"
     }
     return {"summary": summary_of(registry[kind]), "settings": settings}
