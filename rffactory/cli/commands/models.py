@@ -26,7 +26,7 @@ ClosedSet = Annotated[bool, typer.Option("--closed-set", help="Give a signal its
 
 def predict(
     model: ModelFolder,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Captures, or folders of them.")],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE", help="Captures, or folders of them.")],
     sample_rate: SampleRate = None,
     datatype: Datatype = None,
     variable: Variable = None,
@@ -68,7 +68,7 @@ def live(
     model: ModelFolder,
     source: Annotated[
         str,
-        typer.Argument(metavar="[SOURCE]", help="- for standard input, tcp://HOST:PORT, a named pipe, or a capture."),
+        typer.Argument(metavar="SOURCE", help="- for standard input, tcp://HOST:PORT, a named pipe, or a capture."),
     ] = "-",
     sample_rate: SampleRate = None,
     datatype: Datatype = None,

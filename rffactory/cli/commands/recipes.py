@@ -155,7 +155,7 @@ def ui(
 
 def list_parts(
     kind: Annotated[
-        str | None, typer.Argument(metavar="[KIND]", help="A part, such as fsk; or a group, such as signals.")
+        str | None, typer.Argument(metavar="KIND", help="A part, such as fsk; or a group, such as signals.")
     ] = None,
     plugins: Plugins = None,
     as_json: Json = False,
