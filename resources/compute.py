@@ -15,6 +15,7 @@ from typing import Any
 import dagster as dg
 from pydantic import Field, PrivateAttr
 
+from rffactory.core.cores import usable_cores
 from rffactory.core.errors import InputError
 from rffactory.core.memory import keep_freed_memory
 from rffactory.core.tasks import packed, run_packed
@@ -38,9 +39,7 @@ class Compute(dg.ConfigurableResource):
 
     @property
     def count(self) -> int:
-        return self.workers or (
-            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        )
+        return self.workers or usable_cores()
 
     def share(self, folder: Path, files: Iterable[Path]) -> None:
         """Join the cluster, if there is one, for work that writes to `folder` and reads `files`."""

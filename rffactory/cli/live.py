@@ -1,7 +1,6 @@
 """`rffactory live`."""
 
 import json
-import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from rffactory.core.cores import usable_cores
 from rffactory.core.memory import keep_freed_memory
 from rffactory.core.units import show
 from rffactory.detect.alarms import USUAL_PER_HOUR
@@ -29,7 +29,7 @@ def run_live(
     model, source = load_model(folder, closed_set=closed_set), open_source(name, stated)
     false_alarms = USUAL_PER_HOUR if false_alarms is None else false_alarms
     keep_freed_memory()
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = usable_cores()
     threads = min(cores, MOST_THREADS)  # each hears a second of its own
     torch.set_num_threads(cores // threads)
     _warm_up(model)
