@@ -10,6 +10,9 @@ from typer.testing import CliRunner
 
 import rffactory as rf
 from rffactory.cli.app import app
+from rffactory.core.registry import FEATURES
+from rffactory.core.window import Window
+from rffactory.features.base import Feature
 
 CHECKOUT = Path(__file__).parents[1]
 RATE = 250e3
@@ -111,6 +114,19 @@ def pulses(n_samples, *, width, period, count, start, frequency, rate=RATE):
     """A train of square pulses; sizes in samples."""
     time = np.arange(n_samples) - start
     return ((time >= 0) & (time < period * count) & (time % period < width)) * carrier(n_samples, frequency, rate)
+
+
+def feature(kind, length=4096, real=False, rate=RATE, **settings):
+    window = Window(sample_rate=rate, length=length, real=real)
+    return Feature(kind, FEATURES[kind].Params(**settings).resolved(window), window)
+
+
+def computed(kind, iq, rate=RATE, **settings):
+    """A feature of each row of `iq`, and its axes."""
+    import torch
+
+    transform = feature(kind, iq.shape[-1], rate=rate, **settings)
+    return transform(torch.from_numpy(np.atleast_2d(iq).astype(np.complex64))).numpy(), transform.axes
 
 
 def through_receiver(iq, seed, *, spur_hz=-90e3, level=0.03):

@@ -15,11 +15,12 @@ from rffactory.dsp.bursts import Survey
 from rffactory.dsp.emitters import is_faint
 from rffactory.dsp.traffic import Traffic, traffic_in
 from rffactory.recipe.schema import Design, Recorded
-from rffactory.recordings.choose import LIKE_BACKGROUND, OUT_OF_BOUNDS, REASONS, Choice, annotated, choose, within_time
+from rffactory.recordings.annotations import annotated
+from rffactory.recordings.choose import LIKE_BACKGROUND, OUT_OF_BOUNDS, REASONS, Choice, choose, within_time
 from rffactory.recordings.consensus import agreed, width_of
 from rffactory.recordings.entry import Entry
+from rffactory.recordings.faults import merge_alike
 from rffactory.recordings.index import survey_cached
-from rffactory.recordings.labels import alike_together
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 """Like `map`, but perhaps on other processes."""
@@ -147,7 +148,7 @@ def _surveys(design: Design, files: dict[_Wanted, Located], cache: Path, mapper:
             else:
                 surveys[wanted] = found
             advance("")
-    raise_together(alike_together(list(dict.fromkeys(problems))))
+    raise_together(merge_alike(list(dict.fromkeys(problems))))
     return surveys
 
 

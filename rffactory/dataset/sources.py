@@ -13,12 +13,12 @@ from rffactory.core.fingerprint import fingerprint
 from rffactory.core.progress import progress
 from rffactory.core.settings import validate
 from rffactory.recipe.schema import Design, Recipe, Recorded
-from rffactory.recordings.choose import alone, same_label
+from rffactory.recordings.annotations import alone, same_label
 from rffactory.recordings.crop import cropped
 from rffactory.recordings.entry import Entry
+from rffactory.recordings.faults import merge_alike
 from rffactory.recordings.files import find_captures, open_stated
 from rffactory.recordings.index import content_hash, faults_within, hash_files, identify, stamp
-from rffactory.recordings.labels import alike_together, over
 from rffactory.recordings.recording import Annotation, Recording, Stated
 from rffactory.recordings.table import is_table, read_table
 
@@ -71,7 +71,7 @@ def open_sources(recipe: Recipe, *, thorough: bool = True) -> dict[str, list[Ope
     if thorough and (problems or opener.faults):
         # The build will not start, so look now for the faults that it would have found next.
         opener.faults += faults_within(filter(None, opener.recordings.values()))
-    raise_together(problems + alike_together(opener.faults))
+    raise_together(problems + merge_alike(opener.faults))
     _check_columns(recipe, [file for files in opened.values() for file in files])
     return opened
 
@@ -121,7 +121,7 @@ class _Opener:
             named = self.recipe.folder / Path(pattern).expanduser()
             if named.is_file() and is_table(named):
                 for row in self._table(named):
-                    yield row.path, over(source.stated, row.stated), row.columns, row.label
+                    yield row.path, source.stated.over(row.stated), row.columns, row.label
             else:
                 yield from ((path, source.stated, {}, None) for path in self._captures(pattern, self.recipe.folder))
 

@@ -16,14 +16,15 @@ from rffactory.core.units import show
 from rffactory.detect.card import Card
 from rffactory.dsp.arrays import Samples
 from rffactory.dsp.bursts import survey
-from rffactory.dsp.emitters import less, own_signal
+from rffactory.dsp.emitters import keep_only, own_signal
 from rffactory.dsp.floor import whitening_gain
 from rffactory.dsp.mix import white_noise
 from rffactory.dsp.resample import cut_band, fill_band
 from rffactory.dsp.tiles import BLOCK, Tiles, block_margin
 from rffactory.dsp.traffic import is_traffic
 from rffactory.recordings.crop import cropped
-from rffactory.recordings.recording import Recording, Stated, check_samples
+from rffactory.recordings.faults import check_samples
+from rffactory.recordings.recording import Recording, Stated
 
 MAX_RATE_RATIO = 4096
 LONG_WINDOW = 2**17  # from here on, its FFT does not fit in the cache
@@ -80,7 +81,7 @@ class Windows:
         if is_busy:  # nothing says which of the bursts are the ones that the model heard
             found = replace(found, bursts=[], always=None)
         others = is_traffic(found, capture.sample_rate, card.traffic)
-        own = own_signal(less(found, ~others))
+        own = own_signal(keep_only(found, ~others))
         self.survey = replace(own, has_idle=found.has_idle) if others.any() and not own.steady else own
         spare = max(len(capture.samples) - self.size, 0)
         self.starts = np.linspace(0, spare, math.ceil(2 * spare / self.size) + 1).astype(int)

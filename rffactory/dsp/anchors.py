@@ -27,17 +27,17 @@ def anchors(samples: Samples, spacing: int) -> np.ndarray:
 
 @numba.njit(cache=True, nogil=True)
 def _stirred(word: np.uint64) -> np.uint64:
-    """The low bits of a float that came from an integer are zero."""
+    """Mix the high bits into the low ones, which are zero in a float that came from an integer."""
     return word ^ (word >> np.uint64(21)) ^ (word >> np.uint64(47))
 
 
 @numba.njit(cache=True, nogil=True)
 def _scan(words: np.ndarray, limit: np.uint64, hashes: np.ndarray, starts: np.ndarray) -> int:
+    """Write the stretches whose rolling hash falls under `limit`. Returns their count."""
     rolling, count = np.uint64(0), 0
     for k in range(len(words)):
-        rolling = rolling * _STEP + (
-            _stirred(words[k]) - (_stirred(words[k - SPAN]) * _OLDEST if k >= SPAN else np.uint64(0))
-        )
+        leaving = _stirred(words[k - SPAN]) * _OLDEST if k >= SPAN else np.uint64(0)
+        rolling = rolling * _STEP + (_stirred(words[k]) - leaving)
         if np.uint64(0) < rolling * _STEP < limit and k >= SPAN - 1 and count < len(hashes):
             changes = 0
             for place in range(k - SPAN + 1, k, 4):

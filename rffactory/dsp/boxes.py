@@ -1,85 +1,31 @@
 """The boxes of a spectrogram, of any size, that stand out most: a search for bursts too weak to see cell by cell.
 
-Cells are linear power, (frames, bins), since a sum of that is the best test for a faint signal.
+It works on the cells, weights and blocks of `dsp.cells`. A box is a row of `FIELDS` numbers, in frames and bins.
 """
 
-import numba
 import numpy as np
 
-from rffactory.dsp.short_fft import prefetch, short_fft
+from rffactory.dsp.cells import BLOCK_FRAMES
+from rffactory.dsp.kernels import compiled
 
-PARTS = 8
-FIRST_FRAMES = 4
-RAISED, TRUST = 1.25, 0.3
-STRONG, SKIRT, GAP = 3.0, 0.15, 0.45
+STRONG = 3.0  # times the floor. Over this, a box is fitted to its own level:
+SKIRT, GAP = 0.15, 0.45  # it ends where the power falls to this share of that, in frequency and in time
 LEAST_SCORE = 3.0  # in deviations of noise
-SIZE_BONUS = 4.0
+SIZE_BONUS = 4.0  # added to a squared score, times the logarithm of a box's cells
 MOST_CANDIDATES = 2**14
 MOST_CELLS = 2**13  # in a larger box, an error of a few parts in a thousand in the floor would pass for a burst
 START, STOP, LOW, HIGH, SCORE, FIELDS = range(6)
-_compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc", "nnan", "nsz"})
 
 
-@_compiled
-def power_cells(frames: np.ndarray, factors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each frame's power in order of frequency, and its median over parts of the band. `factors` are `twiddles`."""
-    cells, levels = np.empty(frames.shape, np.float32), np.empty(len(frames), np.float32)
-    width, parts = frames.shape[1] // PARTS, np.empty(PARTS, np.float32)
-    one, other = np.empty_like(frames[0]), np.empty_like(frames[0])
-    for frame in range(len(frames)):
-        pairs = short_fft(frames[frame], factors, one, other).view(np.float32)
-        for part in range(PARTS):
-            for k in range(0, width, 8):  # the next frame, a cache line at a time: this saves over a quarter
-                prefetch(frames, ((frame + 1) * PARTS + part) * width + k)  # type: ignore[call-arg]
-            source, total = (part + PARTS // 2) % PARTS * width, np.float32(0)
-            for k in range(width):
-                cell = pairs[2 * (source + k)] ** 2 + pairs[2 * (source + k) + 1] ** 2
-                cells[frame, part * width + k] = cell
-                total += cell
-            for place in range(part):  # keeps the parts sorted, with no branch
-                parts[place], total = min(parts[place], total), max(parts[place], total)
-            parts[part] = total
-        levels[frame] = (parts[PARTS // 2 - 1] + parts[PARTS // 2]) / (2 * width)
-    return cells, levels
-
-
-def frame_weights(levels: np.ndarray) -> tuple[np.ndarray, float]:
-    """What brings each frame's floor to 1, and the usual floor. Traffic over most of the band counts as floor."""
-    low = np.partition(levels, len(levels) // 5)[len(levels) // 5]
-    floor = max(float(levels[levels <= RAISED * low].mean()), float(levels.max()) * 1e-7, 1e-20)
-    return 1 / np.where(levels > RAISED * floor, levels, np.float32(floor)), floor
-
-
-@_compiled
-def pool_frames(cells: np.ndarray, weights: np.ndarray, floor: float) -> np.ndarray:
-    """Sums of a few frames. Those under traffic are drawn towards 1, or the traffic's ripple would pass for bursts."""
-    blocks = np.zeros((len(cells) // FIRST_FRAMES, cells.shape[1]), np.float32)
-    for frame in range(len(blocks) * FIRST_FRAMES):
-        own, out = cells[frame], blocks[frame // FIRST_FRAMES]
-        trust = TRUST if weights[frame] * floor < 0.99 else 1.0
-        weight, rest = np.float32(trust * weights[frame]), np.float32(1 - trust)
-        for k in range(len(own)):
-            out[k] += own[k] * weight + rest
-    return blocks
-
-
-def bin_weights(blocks: np.ndarray) -> np.ndarray:
-    """What sinks steady lines into the floor."""
-    parts = min(PARTS, len(blocks))
-    means = blocks[: len(blocks) // parts * parts].reshape(parts, -1, blocks.shape[1]).mean(axis=1) / FIRST_FRAMES
-    steady = np.sort(means, axis=0)[(parts - 1) // 2]
-    chance = 4 / np.sqrt(len(blocks) * FIRST_FRAMES / 2)
-    return 1 / np.where(steady > RAISED + chance, steady, np.float32(1))
-
-
-@_compiled
+@compiled
 def _score(total: float, count: float) -> float:
     """The likelihood ratio for a raised mean, in deviations."""
     return np.sqrt(2 * max(total - count - count * np.log(total / count), 0)) if total > count else 0.0
 
 
-@_compiled
+@compiled
 def _halved(blocks: np.ndarray, in_time: bool) -> np.ndarray:
+    """Neighbours summed in pairs, in time or in frequency."""
     out = np.empty((len(blocks) >> in_time, blocks.shape[1] >> (not in_time)), np.float32)
     for row in range(len(out)):
         own = out[row]
@@ -94,9 +40,9 @@ def _halved(blocks: np.ndarray, in_time: bool) -> np.ndarray:
     return out
 
 
-@_compiled
+@compiled
 def _scan(blocks: np.ndarray, frames: int, bins: int, found: np.ndarray, count: int) -> int:
-    """Add the peaks among the boxes of two blocks by two."""
+    """Add to `found` the boxes of two blocks by two that outscore their neighbours. Returns the new `count`."""
     cells, most = 4 * frames * bins, min(count + MOST_CANDIDATES // 16, len(found))
     least = np.float32(cells + LEAST_SCORE * np.sqrt(cells) + LEAST_SCORE**2 * (1 + 8 / np.sqrt(cells)))
     width, sums = blocks.shape[1] - 1, np.zeros((3, blocks.shape[1] + 1), np.float32)
@@ -110,28 +56,23 @@ def _scan(blocks: np.ndarray, frames: int, bins: int, found: np.ndarray, count: 
         for k in range(1, width + 1) if waiting else range(0, 0):
             if now[k] > least and now[k] >= max(now[k - 1], now[k + 1], before[k], after[k]) and count < most:
                 box, count = found[count], count + 1
-                box[START], box[STOP], box[LOW], box[HIGH] = (
-                    (row - 1) * frames,
-                    (row + 1) * frames,
-                    (k - 1) * bins,
-                    (k + 1) * bins,
-                )
+                box[START], box[STOP] = (row - 1) * frames, (row + 1) * frames
+                box[LOW], box[HIGH] = (k - 1) * bins, (k + 1) * bins
                 box[SCORE] = _score(now[k], cells)
         waiting = passed
     return count
 
 
-@_compiled
+@compiled
 def candidates(blocks: np.ndarray) -> np.ndarray:
     """Boxes of every size that is a power of 2, up to a quarter of the band, half a box apart."""
-    found, count, frames, bins = np.empty((MOST_CANDIDATES, FIELDS)), 0, FIRST_FRAMES, 1
+    found, count, frames, bins = np.empty((MOST_CANDIDATES, FIELDS)), 0, BLOCK_FRAMES, 1
     longest = max(len(blocks) // 32, 32)
-    while bins * 8 <= max(bins * blocks.shape[1], 8):
-        own, frames = blocks, FIRST_FRAMES
-        while len(own) > 1 and frames <= FIRST_FRAMES * longest and 4 * frames * bins <= MOST_CELLS:
-            if (
-                frames * bins >= 4 * FIRST_FRAMES or len(own) < 32
-            ):  # smaller boxes are most of the work, and find little
+    while blocks.shape[1] >= 8 or bins == 1:
+        own, frames = blocks, BLOCK_FRAMES
+        while len(own) > 1 and frames <= BLOCK_FRAMES * longest and 4 * frames * bins <= MOST_CELLS:
+            # Smaller boxes are most of the work, and find little.
+            if frames * bins >= 4 * BLOCK_FRAMES or len(own) < 32:
                 count = _scan(own, frames, bins, found, count)
             own, frames = _halved(own, True), 2 * frames
         blocks, bins = _halved(blocks, False), 2 * bins
@@ -144,7 +85,7 @@ def ranked(found: np.ndarray) -> np.ndarray:
     return found[np.argsort(-(found[:, SCORE] ** 2) - SIZE_BONUS * np.log(cells), kind="stable")]
 
 
-@_compiled
+@compiled
 def over_time(
     cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, box: np.ndarray, first: int, out: np.ndarray
 ) -> None:
@@ -160,7 +101,7 @@ def over_time(
             out[place] = total * by_frame[first + place] / len(own)
 
 
-@_compiled
+@compiled
 def over_band(
     cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, box: np.ndarray, first: int, out: np.ndarray
 ) -> None:
@@ -177,9 +118,9 @@ def over_band(
         inside[k] *= by_bin[low + k] / (box[STOP] - box[START])
 
 
-@_compiled
+@compiled
 def _best_run(means: np.ndarray, start: int, stop: int, cells: float, in_time: bool) -> tuple[int, int, float]:
-    """Move `start:stop` to the run that is likeliest at the level that it has; a few times over."""
+    """Move `start:stop` to the likeliest run at its present mean level, three times. Returns it, with its score."""
     for _ in range(3):
         level = max(means[start:stop].mean(), 1.001)
         even = np.log(level) * level / (level - 1)  # a step adds to the likelihood if its mean is over this
@@ -198,7 +139,7 @@ def _best_run(means: np.ndarray, start: int, stop: int, cells: float, in_time: b
     return start, stop, _score(means[start:stop].sum() * cells, (stop - start) * cells)
 
 
-@_compiled
+@compiled
 def _fit(cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, box: np.ndarray, taken: np.ndarray) -> bool:
     """Move a box's edges to the very frame and bin. Gives up, with `False`, once it touches one that is `taken`."""
     for edge in (START, LOW, START, LOW):
@@ -217,7 +158,7 @@ def _fit(cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, box: np.nd
     return True
 
 
-@_compiled
+@compiled
 def _is_free(box: np.ndarray, taken: np.ndarray) -> bool:
     for place in range(len(taken)):
         other = taken[place]
@@ -227,7 +168,7 @@ def _is_free(box: np.ndarray, taken: np.ndarray) -> bool:
     return True
 
 
-@_compiled
+@compiled
 def strongest(cells: np.ndarray, by_frame: np.ndarray, by_bin: np.ndarray, found: np.ndarray, most: int) -> np.ndarray:
     """Of `ranked` candidates, those that touch no stronger one, each fitted."""
     count = 0

@@ -1,7 +1,10 @@
 """Finding a capture's bursts, and the receiver's share of it, in one pass of bounded memory."""
 
 import math
+from bisect import bisect
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -9,15 +12,16 @@ from scipy import ndimage
 
 from rffactory.core.clip import Box
 from rffactory.dsp.arrays import Samples, read_padded
+from rffactory.dsp.bands import band, measure_bands
 from rffactory.dsp.columns import STEADY_COLUMNS, column_power, receiver_gains
 from rffactory.dsp.floor import cell_power, has_noise, measure_floor
-from rffactory.dsp.tracks import FIELDS, START, STOP, UNDER_STRONGEST, band, follow, join, measure_bands
+from rffactory.dsp.tracks import FIELDS, START, STOP, UNDER_STRONGEST, follow, join
 
 CHUNK_COLUMNS = 4096
-FLOOR_PIECES, FLOOR_PIECE = 32, 2**14
-JOIN_COLUMNS = 12
-PROMINENT, WIDE_PROMINENT = 10.0, 4.0
-LINE_BINS = 5
+FLOOR_PIECES, FLOOR_PIECE = 32, 2**14  # the floor is measured in this many pieces, of this many samples
+JOIN_COLUMNS = 12  # the longest gap between two pulses of one burst
+PROMINENT, WIDE_PROMINENT = 10.0, 4.0  # times the flat noise, for a signal that is always on, and for a wide one
+LINE_BINS = 5  # what is no wider may be a spur
 
 
 class Burst(NamedTuple):
@@ -53,7 +57,15 @@ class Burst(NamedTuple):
         return apart < (self.high - self.low + other.high - other.low) / 2
 
 
-def _edges(low: float, width: float) -> tuple[float, float]:
+def timeline(bursts: list[Burst]) -> Callable[[int, int], list[Burst]]:
+    """A quick way to narrow `bursts`, in order of time, to a run that holds all those on between two samples."""
+    starts, reached = [burst.start for burst in bursts], list(accumulate((burst.stop for burst in bursts), max))
+    return lambda start, stop: bursts[bisect(reached, start) : bisect(starts, stop)]
+
+
+def _edges(first: float, last: float, n_fft: int) -> tuple[float, float]:
+    """Bins `first:last` as a burst's `low` and `high`."""
+    low, width = (first - 0.5) / n_fft, (last - first) / n_fft
     low = (low + 0.5) % 1 - 0.5
     return (-0.5, 0.5) if width >= 1 else (low, low + width)
 
@@ -110,14 +122,7 @@ def survey(samples: Samples, *, window: int, zoom: float = 1.0, real: bool = Fal
     n_samples = len(samples)
     # Frames are short beside the window, so that a burst's edges are known well enough to place one on it.
     n_fft = int(2 ** np.floor(np.log2(np.clip(min(256 * max(zoom, 1), n_samples / 64, window / 8), 32, 2048))))
-    size = max(FLOOR_PIECE, 32 * n_fft)
-    whole = n_samples <= FLOOR_PIECES * size
-    starts = np.linspace(0, n_samples - size, FLOOR_PIECES).astype(int)
-    pieces = [samples[0:n_samples]] if whole else [samples[start : start + size] for start in starts]
-    pieces = _without_dropouts(pieces, n_fft)
-    dc = _dc(pieces, n_fft)
-    floor, idle = measure_floor(np.concatenate([_cells(piece, dc, n_fft) for piece in pieces]))
-
+    dc, floor, idle = _measure_receiver(samples, n_fft)
     gap = int(np.clip(window // (4 * n_fft), 1, JOIN_COLUMNS))
     reach, chunk, margin = round(n_fft / 16 / max(zoom, 1)), CHUNK_COLUMNS * n_fft, STEADY_COLUMNS * n_fft
     firsts = range(0, n_samples, chunk)
@@ -137,6 +142,18 @@ def survey(samples: Samples, *, window: int, zoom: float = 1.0, real: bool = Fal
     return Survey(dc, floor, bursts, always, bool(bursts) and bool(idle.any()), live, len(read) / len(firsts))
 
 
+def _measure_receiver(samples: Samples, n_fft: int) -> tuple[complex, np.ndarray, np.ndarray]:
+    """The DC, the floor, and which frames were idle, from pieces spread over the capture."""
+    n_samples, size = len(samples), max(FLOOR_PIECE, 32 * n_fft)
+    if n_samples <= FLOOR_PIECES * size:
+        pieces = [samples[0:n_samples]]
+    else:
+        pieces = [samples[start : start + size] for start in np.linspace(0, n_samples - size, FLOOR_PIECES).astype(int)]
+    pieces = _without_dropouts(pieces, n_fft)
+    dc = _dc(pieces, n_fft)
+    return dc, *measure_floor(np.concatenate([_cells(piece, dc, n_fft) for piece in pieces]))
+
+
 def _find(cells: np.ndarray, floor: np.ndarray, first: int, *, gap: int, reach: int, real: bool) -> np.ndarray:
     """The tracks in one chunk, which starts at column `first`. Like pulses under `gap` columns apart are one."""
     gains, n_fft = receiver_gains(cells, floor), len(floor)
@@ -148,10 +165,8 @@ def _find(cells: np.ndarray, floor: np.ndarray, first: int, *, gap: int, reach: 
 
 def _as_burst(track: list[float], n_fft: int) -> Burst:
     start, stop, low, high, core, level, energy, power, pulses = track
-    span, edges = (
-        (int(start) * n_fft, int(stop) * n_fft + n_fft // 2),
-        _edges((low - 0.5) / n_fft, (high - low) / n_fft),
-    )
+    span = int(start) * n_fft, int(stop) * n_fft + n_fft // 2
+    edges = _edges(low, high, n_fft)
     return Burst(*span, *edges, core / n_fft, level, energy * n_fft, power, int(pulses))
 
 
@@ -180,6 +195,7 @@ def _dc(pieces: list[np.ndarray], n_fft: int) -> complex:
 
 
 def _extend_live(live: list[tuple[int, int]], iq: np.ndarray, first: int, size: int) -> None:
+    """Add the stretches of `iq`, which starts at sample `first`, whose blocks of `size` are not all zeros."""
     heard = iq[::size] != 0
     if not heard.all():
         heard = np.logical_or.reduceat(iq.view(np.float32) != 0, np.arange(0, 2 * len(iq), 2 * size))
@@ -189,6 +205,7 @@ def _extend_live(live: list[tuple[int, int]], iq: np.ndarray, first: int, size: 
 
 
 def _steady_signal(floor: np.ndarray, n_samples: int, *, reach: int, real: bool) -> Burst | None:
+    """What stands out of the floor's own spectrum, as a burst that lasts the whole capture."""
     n_fft, flat = len(floor), _flat_level(floor)
     spectrum, wide, least = floor - flat, _without_lines(floor) - flat, PROMINENT * flat
     if real:
@@ -206,5 +223,5 @@ def _steady_signal(floor: np.ndarray, n_samples: int, *, reach: int, real: bool)
     level, last = np.full(n_fft, flat, np.float32), first + n_fft - int(gaps.max()) + 1
     low, high, core = band(spectrum, level, first, last, reach, real)
     power = float(np.maximum(spectrum, 0).mean())
-    edges = _edges((low - 0.5) / n_fft, (high - low) / n_fft)
+    edges = _edges(low, high, n_fft)
     return Burst(0, n_samples, *edges, core / n_fft, float(spectrum.max()), power * n_samples, power, 1)

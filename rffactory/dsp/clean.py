@@ -9,9 +9,9 @@ from rffactory.dsp.arrays import read_padded
 from rffactory.dsp.bursts import Burst
 from rffactory.dsp.floor import hann
 
-OVERSUBTRACT = 2.0
+OVERSUBTRACT = 2.0  # times the floor, since a third of the noise's cells are over its mean
 GATE = 0.03  # 15 dB under the level of a burst's pulses
-OVERLAP = 4
+OVERLAP = 4  # frames over each sample
 _compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc", "nnan"})
 
 
@@ -31,16 +31,12 @@ def keep_bursts(iq: np.ndarray, bursts: list[Burst], floor: np.ndarray) -> np.nd
         used[frames] = True
     places, doubled = np.flatnonzero(used), window.repeat(2)
     spectra = fft.fft(_frames(padded.view(np.float32), places, doubled).view(np.complex64), overwrite_x=True)
-    noise = (
-        OVERSUBTRACT
-        * np.convolve(floor.take(np.arange(-1, n_fft + 1), mode="wrap"), [1 / 3] * 3, "valid")
-        * np.sum(window**2)
-    )
+    smoothed = np.convolve(floor.take(np.arange(-1, n_fft + 1), mode="wrap"), [1 / 3] * 3, "valid")
+    noise = OVERSUBTRACT * smoothed * np.sum(window**2)
     _subtract(spectra.view(np.float32), places, inside, noise.astype(np.float32))
     padded.fill(0)
-    _add_frames(
-        fft.ifft(spectra, overwrite_x=True).view(np.float32), places, doubled / np.float32(1.5), padded.view(np.float32)
-    )
+    cleaned = fft.ifft(spectra, overwrite_x=True).view(np.float32)
+    _add_frames(cleaned, places, doubled / np.float32(1.5), padded.view(np.float32))  # the squared windows sum to 1.5
     return padded[n_fft : n_fft + len(iq)]
 
 

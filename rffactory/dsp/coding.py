@@ -1,5 +1,6 @@
-"""Bits: shift registers, checksums, and convolutional and Barker codes."""
+"""Bits and codes: shift registers, checksums, convolutional codes, and well-known sequences."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 
@@ -16,6 +17,16 @@ def signs(text: str) -> np.ndarray:
 
 def barker(chips: int) -> np.ndarray:
     return signs(_BARKER[chips])
+
+
+def zadoff_chu(root: int, length: int) -> np.ndarray:
+    """Of an odd length."""
+    places = np.arange(length)
+    return np.exp(-1j * np.pi * root * places * (places + 1) / length)
+
+
+def is_prime(number: int) -> bool:
+    return number > 1 and all(number % factor for factor in range(2, math.isqrt(number) + 1))
 
 
 def to_bits(value: int, count: int) -> np.ndarray:

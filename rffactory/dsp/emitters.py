@@ -8,11 +8,12 @@ import numpy as np
 
 from rffactory.dsp.bursts import LINE_BINS, PROMINENT, Burst, Survey
 from rffactory.dsp.floor import strong_level
-from rffactory.dsp.tracks import OVER_FLOOR, UNDER_STRONGEST
+from rffactory.dsp.marking import OVER_FLOOR
+from rffactory.dsp.tracks import UNDER_STRONGEST
 
-CLICK_COLUMNS = 5
-SHADOW_COLUMNS = 3
-COMMON = 3  # bursts of one width
+CLICK_COLUMNS = 5  # bursts that last no longer in all are clicks
+SHADOW_COLUMNS = 3  # how far a shadow's ends may lie from its burst's
+COMMON = 3  # fewer bursts than this may be chance
 
 
 def own_signal(found: Survey) -> Survey:
@@ -39,7 +40,7 @@ def main_emitter(bursts: list[Burst]) -> list[Burst]:
 
 
 def without_shadows(found: Survey) -> Survey:
-    """Less each burst that comes and goes with a far stronger one: its image, a harmonic, or a step in gain."""
+    """Drop each burst that comes and goes with a far stronger one: its image, a harmonic, or a step in gain."""
     kept: list[Burst] = []
     running: list[Burst] = []
     margin, waiting = SHADOW_COLUMNS * len(found.floor), found.bursts[::-1]
@@ -57,12 +58,11 @@ def _shades(strong: Burst, weak: Burst, margin: int) -> bool:
     return strong.stop + margin >= weak.stop and strong.level > (4 if together else UNDER_STRONGEST) * weak.level
 
 
-def less(found: Survey, kept: Iterable[bool]) -> Survey:
+def keep_only(found: Survey, kept: Iterable[bool]) -> Survey:
     """The survey with only the `kept` bursts. Where some go, spurs must not be left to pass for the signal."""
     bursts = list(compress(found.bursts, kept))
-    return replace(
-        found, bursts=bursts, always=None if found.has_only_lines and len(bursts) < len(found.bursts) else found.always
-    )
+    spurs_remain = found.has_only_lines and len(bursts) < len(found.bursts)
+    return replace(found, bursts=bursts, always=None if spurs_remain else found.always)
 
 
 def is_faint(burst: Burst, found: Survey) -> bool:

@@ -10,7 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage
 
 from rffactory.dsp.arrays import power
-from rffactory.dsp.tracks import OVER_FLOOR, UNDER_STRONGEST
+from rffactory.dsp.marking import OVER_FLOOR
+from rffactory.dsp.tracks import UNDER_STRONGEST
 
 SMOOTHING = (5, 3)  # frames and bins: about seven independent cells
 MIN_IDLE_FRAMES = 16

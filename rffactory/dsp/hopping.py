@@ -1,10 +1,11 @@
 """The orders in which a hopper visits its channels."""
 
-import math
 from typing import Literal
 
 import numpy as np
 from numpy.random import Generator
+
+from rffactory.dsp.coding import is_prime
 
 Order = Literal["shuffled", "random", "rising", "step", "powers"]
 RANDOM_HOPS = 4096
@@ -21,7 +22,7 @@ def hop_cycle(order: Order, channels: int, used: int | None, rng: Generator) -> 
     if order == "rising" or count < 3:
         return own
     # Links count modulo a prime, and pass over what is beyond their last channel.
-    prime = next(n for n in range(count, 2 * count + 1) if all(n % factor for factor in range(2, math.isqrt(n) + 1)))
+    prime = next(filter(is_prime, range(count, 2 * count + 1)))
     if order == "step":
         places = np.arange(prime) * rng.integers(1, prime) % prime
         return own[places[places < count]]

@@ -27,7 +27,7 @@ def fit_pulse(shape: Callable[[np.ndarray], np.ndarray], half: int) -> np.ndarra
     return _FIT @ shape(_NODES[:, None] + (half - 0.5 - np.arange(2 * half)))
 
 
-def half_span(rolloff: float) -> int:
+def _half_span(rolloff: float) -> int:
     """Symbols on each side of a pulse's peak; a sharper filter rings for longer."""
     return min(max(math.ceil(2 / rolloff), 6), 40)
 
@@ -35,7 +35,7 @@ def half_span(rolloff: float) -> int:
 @lru_cache(maxsize=64)
 def root_raised_cosine(rolloff: float, stretch: int = 1) -> np.ndarray:
     """With unit energy in a symbol, which is `stretch` of the values that it shapes."""
-    return _fit_root_raised_cosine(float(rolloff), stretch, stretch * half_span(rolloff))
+    return _fit_root_raised_cosine(float(rolloff), stretch, stretch * _half_span(rolloff))
 
 
 @_compiled
@@ -63,12 +63,17 @@ def low_pass(width: float, half: int) -> np.ndarray:
     return fit_pulse(shape, half)
 
 
+def gaussian_sigma(bt: float, step: float = 1.0) -> float:
+    """The deviation of a Gaussian filter's response, in units of `step` symbols."""
+    return math.sqrt(math.log(2)) / (2 * math.pi * bt * step)
+
+
 @lru_cache(maxsize=64)
 def phase_pulse(bt: float | None) -> np.ndarray:
-    """What joins a continuous-phase signal's phases: straight lines, or those through a Gaussian filter."""
+    """The pulse that interpolates a phase between symbols: in straight lines, Gaussian-filtered if there is a `bt`."""
     if bt is None:
         return fit_pulse(lambda t: 1 - np.abs(t), 1)
-    sigma = math.sqrt(math.log(2)) / (2 * math.pi * bt)
+    sigma = gaussian_sigma(bt)
     half = 1 + math.ceil(5 * sigma)
 
     def ramp(t: np.ndarray) -> np.ndarray:

@@ -45,4 +45,8 @@ def heard_at(iq: np.ndarray, rate: float, new_rate: float, offset_hz: float) -> 
     low, high = max(-(n_in // 2), -(n_out // 2) - shift), min((n_in + 1) // 2, (n_out + 1) // 2 - shift)
     bins, out = np.arange(low, high), np.zeros(n_out, np.complex64)
     out[bins + shift] = fft.fft(iq, n_in)[bins]
-    return fft.ifft(out, overwrite_x=True)[: max(round(len(iq) * new_rate / rate), 1)] * np.float32(n_out / n_in)
+    return fft.ifft(out, overwrite_x=True)[: heard_length(len(iq), rate, new_rate)] * np.float32(n_out / n_in)
+
+
+def heard_length(n_samples: int, rate: float, new_rate: float) -> int:
+    return max(round(n_samples * new_rate / rate), 1)

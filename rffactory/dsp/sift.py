@@ -6,7 +6,7 @@ import numpy as np
 from rffactory.dsp.spline import MARGIN, trace_spline, workspace
 
 MAX_SIFTS = 999
-MIRRORED = 2
+MIRRORED = 2  # extrema of each kind, reflected beyond each end
 Knots = tuple[np.ndarray, np.ndarray]
 _compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
 
@@ -114,11 +114,8 @@ def _has_settled(h: np.ndarray, removed: np.ndarray) -> bool:
 def sift(x: np.ndarray, imfs: np.ndarray) -> None:
     """Fill the rows of `imfs`, which start as zeros, for as long as `x` has modes left. The limits are absolute."""
     n = len(x)
-    turns, flags, knots = (
-        np.empty(n + 1, np.int32),
-        np.zeros(n + 8, np.uint8),
-        (np.empty(n + 8, np.intp), np.empty(n + 8)),
-    )
+    turns, flags = np.empty(n + 1, np.int32), np.zeros(n + 8, np.uint8)
+    knots = np.empty(n + 8, np.intp), np.empty(n + 8)
     work, envelopes = workspace(n), np.empty((2, MARGIN + n))
     first, second = envelopes[0, MARGIN:], envelopes[1, MARGIN:]
     rest = x.copy()

@@ -1,15 +1,14 @@
 """Kinds of burst, by which other traffic is known."""
 
-from bisect import bisect
 from collections.abc import Iterable
-from itertools import accumulate, compress
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from rffactory.dsp.bursts import LINE_BINS, Burst, Survey
+from rffactory.dsp.bursts import LINE_BINS, Burst, Survey, timeline
 from rffactory.dsp.emitters import COMMON, SHADOW_COLUMNS, without_shadows
-from rffactory.dsp.tracks import OVER_FLOOR
+from rffactory.dsp.marking import OVER_FLOOR
 
 WIDTHS, LENGTHS = 1.4, 2.0  # the ratios within which two bursts are alike
 
@@ -51,9 +50,10 @@ def is_like(found: Survey, sample_rate: float, kinds: Iterable[Traffic]) -> np.n
     widths, lengths, places = _shapes(found.bursts, sample_rate)
     short, long, of_kinds = np.zeros(len(widths), bool), np.zeros(len(widths), bool), []
     for kind in kinds:
-        of_kinds.append(alike := np.abs(np.log(widths / kind.width)) < np.log(WIDTHS))
+        alike = np.abs(np.log(widths / kind.width)) < np.log(WIDTHS)
         if kind.place is not None:
             alike &= np.abs(places - kind.place) < max(LINE_BINS * sample_rate / len(found.floor), kind.width / 2)
+        of_kinds.append(alike)
         short |= alike & (lengths < kind.longest * LENGTHS)
         long |= alike & (lengths > kind.shortest / LENGTHS)
     like = short & long
@@ -69,12 +69,13 @@ def is_traffic(found: Survey, sample_rate: float, kinds: Iterable[Traffic]) -> n
 
 
 def _collided(found: Survey, like: np.ndarray) -> np.ndarray:
+    """Which of the other bursts share time and band with one that is `like` traffic, and not far weaker."""
     others, margin = list(compress(found.bursts, like)), SHADOW_COLUMNS * len(found.floor)
-    starts, reached = [one.start for one in others], list(accumulate((one.stop for one in others), max))
+    near = timeline(others)
     collided = np.zeros(len(like), bool)
     for place in np.flatnonzero(~like) if others else ():
         own = found.bursts[place]
-        during = others[bisect(reached, own.start + margin) : bisect(starts, own.stop - margin)]
+        during = near(own.start + margin, own.stop - margin)
         collided[place] = any(
             one.stop > own.start + margin and one.shares_band(own) and one.level > own.level / 4 for one in during
         )

@@ -17,9 +17,9 @@ from rffactory.detect.card import Card
 from rffactory.detect.model import CARD, Model
 from rffactory.detect.result import UNKNOWN
 from rffactory.evaluation.scores import confusion
-from rffactory.recordings.choose import same_label
+from rffactory.recordings.annotations import same_label
 from rffactory.recordings.files import open_stated
-from rffactory.recordings.labels import is_background, over
+from rffactory.recordings.labels import is_background
 from rffactory.recordings.recording import Recording, Stated
 from rffactory.recordings.table import read_table
 from rffactory.training.predictions import balanced_accuracy
@@ -47,7 +47,7 @@ def listed_takes(table: Path, stated: Stated) -> list[Take]:
     takes, problems = [], []
     for row in read_table(table):
         try:
-            recording = open_stated(row.path, over(stated, row.stated))
+            recording = open_stated(row.path, stated.over(row.stated))
             opened = partial(lambda own: (own, own.sample_rate), recording)
             takes.append(Take(os.path.relpath(row.path, table.parent), row.label, row.columns, opened))
         except InputError as error:

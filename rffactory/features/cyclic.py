@@ -71,6 +71,8 @@ def compute(params: Params, iq: torch.Tensor, window: Window) -> torch.Tensor:
 
 
 class _Record:
+    """A batch after `favour_signal`. `share` is how much of the band each row then fills."""
+
     def __init__(self, iq: torch.Tensor) -> None:
         self.spectrum, self.share = favour_signal(torch.fft.fft(iq))
         self.iq = torch.fft.ifft(self.spectrum)
@@ -89,12 +91,12 @@ class _Record:
         return torch.stack([torch.view_as_complex(_up_to(torch.view_as_real(products), ends)), _up_to(squares, ends)])
 
     def deviations(self, sums: torch.Tensor) -> torch.Tensor:
-        """Of differences of `running_sums`. In noise the square of this has a mean of 1."""
-        return (
-            (power(sums[0]).flatten(1) / sums[1].real.flatten(1).clamp_min(FAINT) * self.share[:, None]).sqrt().float()
-        )
+        """A difference of `running_sums`, in deviations of chance. In noise its square has a mean of 1."""
+        squared = power(sums[0]).flatten(1) / sums[1].real.flatten(1).clamp_min(FAINT) * self.share[:, None]
+        return squared.sqrt().float()
 
-    def both(self, deviations: torch.Tensor, samples: float) -> tuple[torch.Tensor, torch.Tensor]:
+    def z_and_r(self, deviations: torch.Tensor, samples: float) -> tuple[torch.Tensor, torch.Tensor]:
+        """Both forms of a correlation over this many samples."""
         return deviations.log1p(), deviations / (samples * self.share).sqrt()
 
 
@@ -105,7 +107,7 @@ def _up_to(values: torch.Tensor, ends: torch.Tensor) -> torch.Tensor:
 def _prefixes(
     record: _Record, useful: float, cell: float, cells: int
 ) -> tuple[list[torch.Tensor], torch.Tensor, torch.Tensor]:
-    """Over the whole record, over the best few symbols, and with no regard to timing.
+    """How well prefixes match: over the whole record, over the best few symbols, and with no regard to timing.
 
     Also the cell in which prefixes start, and the angle by which the carrier turns in a useful symbol.
     """
@@ -116,7 +118,7 @@ def _prefixes(
     run = min(RUN, symbols)
     whole, start = record.deviations(gated[:, :, -1]).max(1)
     best_run = record.deviations(gated[:, :, run:] - gated[:, :, :-run]).amax(1)
-    found = [*record.both(whole, symbols * CELLS * cell), *record.both(best_run, run * CELLS * cell)]
+    found = [*record.z_and_r(whole, symbols * CELLS * cell), *record.z_and_r(best_run, run * CELLS * cell)]
     turn = gated[0, :, -1].gather(1, start[:, None])[:, 0].angle()
     return [*found, record.deviations(sums[..., -1:])[:, 0].log1p()], start, turn
 
@@ -127,7 +129,7 @@ def _copies(record: _Record, symbol: float, cell: float, cells: int) -> list[tor
     found = record.deviations(sums[..., cells:] - sums[..., :-cells])
     best, place = found.max(1)
     elsewhere = (torch.arange(found.shape[1], device=found.device) - place[:, None]).abs() > cells
-    return [*record.both(best, symbol), (found * elsewhere).amax(1).log1p()]
+    return [*record.z_and_r(best, symbol), (found * elsewhere).amax(1).log1p()]
 
 
 def _chirps(record: _Record, useful: int, period: float, start: torch.Tensor, turn: torch.Tensor) -> list[torch.Tensor]:
@@ -142,4 +144,4 @@ def _chirps(record: _Record, useful: int, period: float, start: torch.Tensor, tu
     edge = useful // 64 + 1  # a step in power inside the symbol makes a tone near 0
     tones = power(torch.fft.fft(steps))[..., edge:-edge].amax(-1) / (power(steps).sum(-1) + FAINT * useful)
     best = tones.topk(4).values.sqrt()
-    return [*best[:, [0, 1, 3]].log1p().T, record.both(best[:, 0], useful)[1]]
+    return [*best[:, [0, 1, 3]].log1p().T, record.z_and_r(best[:, 0], useful)[1]]

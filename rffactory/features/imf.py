@@ -26,19 +26,20 @@ class Params(ExcerptParams, Decomposition):
             )
         return params
 
-    def names(self, window: Window) -> str:
+    def decomposed(self, window: Window) -> str:
+        """`parts`, of which a real signal has only I."""
         return "i" if window.real else self.parts
 
 
 def axes(params: Params, window: Window) -> dict[str, np.ndarray]:
-    channels = [f"{part}{number + 1}" for part in params.names(window) for number in range(params.max_imfs)]
+    channels = [f"{part}{number + 1}" for part in params.decomposed(window) for number in range(params.max_imfs)]
     return {"channel": np.array(channels), "time": np.arange(params.samples) / window.sample_rate}
 
 
 def modes(params: Params, iq: torch.Tensor, window: Window) -> np.ndarray:
     """(batch, parts, IMFs, samples), in float64."""
     rows = unit_power(params.excerpt(iq).cpu().numpy().astype(complex))
-    parts = [rows.real, rows.imag][: len(params.names(window))]
+    parts = [rows.real, rows.imag][: len(params.decomposed(window))]
     return np.stack([[decompose(row, params)[0] for row in part] for part in parts], axis=1)
 
 

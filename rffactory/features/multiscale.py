@@ -13,29 +13,14 @@ import torch
 from pydantic import Field
 
 from rffactory.core.window import Window
-from rffactory.dsp.boxes import (
-    FIRST_FRAMES,
-    HIGH,
-    LOW,
-    SCORE,
-    START,
-    STOP,
-    bin_weights,
-    candidates,
-    frame_weights,
-    over_band,
-    over_time,
-    pool_frames,
-    power_cells,
-    ranked,
-    strongest,
-)
+from rffactory.dsp.boxes import HIGH, LOW, SCORE, START, STOP, candidates, over_band, over_time, ranked, strongest
+from rffactory.dsp.cells import BLOCK_FRAMES, bin_weights, frame_weights, pool_frames, power_cells
 from rffactory.dsp.short_fft import twiddles
 from rffactory.dsp.templates import SIZES, TILE_BINS, template_scores
 from rffactory.features.base import FeatureParams
 
-POINTS = 24
-TIME_ZOOMS, BAND_ZOOMS = (3, 9), (1, 5)
+POINTS = 24  # in each profile of a burst
+TIME_ZOOMS, BAND_ZOOMS = (3, 9), (1, 5)  # the frames, or the bins, in a point
 FACTS = ("score", "level", "frames", "bins", "cut", "covered", "wait", "apart")
 PROFILE_VALUES = POINTS * len(TIME_ZOOMS + BAND_ZOOMS)
 VALUES = len(FACTS) + 2 * len(SIZES) ** 2 + PROFILE_VALUES
@@ -56,7 +41,7 @@ class Params(FeatureParams):
 
 def axes(params: Params, window: Window) -> dict[str, np.ndarray]:
     profiles = [f"time x{zoom}" for zoom in TIME_ZOOMS] + [f"band x{zoom}" for zoom in BAND_ZOOMS]
-    sizes = [f"{length * FIRST_FRAMES}x{width * TILE_BINS}" for length in SIZES for width in SIZES]
+    sizes = [f"{length * BLOCK_FRAMES}x{width * TILE_BINS}" for length in SIZES for width in SIZES]
     templates = [f"{kind} {size}" for size in sizes for kind in ("evidence", "match")]
     values = [*FACTS, *templates, *(f"{profile} {point}" for profile in profiles for point in range(POINTS))]
     return {"burst": np.arange(params.bursts), "value": np.array(values)}
@@ -89,6 +74,7 @@ def _describe(
     boxes: np.ndarray,
     out: np.ndarray,
 ) -> None:
+    """Write a row of `out` for each box: its `FACTS`, two values for each template, and its profiles."""
     means = np.empty(POINTS * max(TIME_ZOOMS[-1], BAND_ZOOMS[-1]), np.float32)
     for number in range(len(boxes)):
         box, own, first = boxes[number], out[number], boxes[0]

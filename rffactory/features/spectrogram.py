@@ -1,6 +1,6 @@
 """Power against frequency and time, as 10·log10(1 + power / mean power): free of gain, and steady at high SNR.
 
-Beside a loud transmitter that hides a quiet one, so a scene's power is taken over its floor.
+A loud transmitter raises the mean and so hides a quiet one. A scene's power is therefore divided by its floor.
 """
 
 import math
@@ -17,7 +17,8 @@ from rffactory.features.base import MAX_VALUES, FeatureParams
 MAX_DEFAULT_FFT = 256
 MAX_DEFAULT_COLUMNS = 256
 MAX_OVERLAP = 256
-FLOOR_CELLS, FLOOR_SHARE, DEEPEST_FLOOR = 2048, 0.2, 1e-5
+FLOOR_CELLS, FLOOR_SHARE = 2048, 0.2  # the floor is this quantile of about so many cells
+DEEPEST_FLOOR = 1e-5  # of the mean, for a signal with no noise
 
 
 class Params(FeatureParams):

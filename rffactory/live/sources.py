@@ -16,8 +16,9 @@ from rffactory.core.errors import InputError
 from rffactory.core.paths import user_path
 from rffactory.live.zeromq import messages
 from rffactory.recordings.datatypes import Datatype, parse_datatype
+from rffactory.recordings.faults import MAX_MAGNITUDE
 from rffactory.recordings.files import open_stated
-from rffactory.recordings.recording import MAX_MAGNITUDE, Recording, Stated
+from rffactory.recordings.recording import Recording, Stated
 
 QUIET_S, READ_BYTES, REPLAYED_S = 0.25, 2**20, 0.05
 Chunks = Iterator[np.ndarray | None]

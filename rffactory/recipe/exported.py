@@ -8,8 +8,8 @@ from typing import Any, Self
 from rffactory.core.errors import InputError
 from rffactory.recordings.files import find_captures, open_stated
 from rffactory.recordings.formats.rows import SPLITS, UNLABELLED
-from rffactory.recordings.labels import open_all
 from rffactory.recordings.recording import SetCard, Stated
+from rffactory.recordings.together import open_all
 
 MOST_LEVELS = 256
 

@@ -15,7 +15,8 @@ from rffactory.core.fingerprint import fingerprint
 from rffactory.core.settings import Settings
 from rffactory.core.window import Window
 from rffactory.features.base import Feature
-from rffactory.recordings.choose import Choice, plain_label
+from rffactory.recordings.annotations import plain_label
+from rffactory.recordings.choose import Choice
 from rffactory.recordings.crop import Crop
 from rffactory.recordings.formats.rows import UNLABELLED as UNLABELLED
 from rffactory.recordings.recording import Stated

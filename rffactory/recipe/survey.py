@@ -6,14 +6,17 @@ from pathlib import Path
 from rffactory.core.errors import InputError, raise_together
 from rffactory.core.progress import progress
 from rffactory.dsp.traffic import Traffic, traffic_in
-from rffactory.recordings.choose import LIKE_BACKGROUND, Choice, annotated, choose, same_label
+from rffactory.recordings.annotations import annotated, same_label
+from rffactory.recordings.choose import LIKE_BACKGROUND, Choice, choose
 from rffactory.recordings.describe import quick_survey
+from rffactory.recordings.faults import merge_alike
 from rffactory.recordings.files import find_captures
 from rffactory.recordings.index import faults_within
-from rffactory.recordings.labels import Labels, alike_together, is_background, open_all, over
+from rffactory.recordings.labels import Labels, is_background
 from rffactory.recordings.recording import Annotation, Recording, Stated
 from rffactory.recordings.sizing import USUAL_LENGTH, Needs, needs_of, rate_and_length
 from rffactory.recordings.table import read_table
+from rffactory.recordings.together import open_all
 
 MOST_FILES, MOST_READ = 8, 2**26  # in each class
 LEAST_SHORTENED = 128
@@ -37,7 +40,7 @@ def sampled_files(labels: Labels, pattern: str, beside: Path, stated: Stated) ->
     """All are opened, so that a fault shows now; a few of each class's are returned."""
     named: dict[str, list[tuple[Path, Stated]]] = {label: [] for label in labels.classes}
     for row in read_table(beside / pattern) if labels.origin == "csv" else ():
-        named.get(row.label, []).append((row.path, over(stated, row.stated)))
+        named.get(row.label, []).append((row.path, stated.over(row.stated)))
     for label, found in labels.classes.items() if labels.origin != "csv" else ():
         named[label] = [(path, stated) for own in found.patterns or [pattern] for path in find_captures(own, beside)]
     every = list(dict.fromkeys(pair for own in named.values() for pair in own))
@@ -62,7 +65,7 @@ def class_needs(files: dict[str, list[Recording]], *, by_annotation: bool) -> tu
                 try:
                     found, rate = quick_survey(recording, MOST_READ // len(files[label])), recording.sample_rate
                 except InputError:
-                    raise_together(alike_together(faults_within(one for own in files.values() for one in own)))
+                    raise_together(merge_alike(faults_within(one for own in files.values() for one in own)))
                     raise
                 if is_background(label):
                     traffic += traffic_in(found, rate)

@@ -11,7 +11,7 @@ from rffactory.dsp.traffic import is_like, traffic_in
 from rffactory.recordings.choose import OUT_OF_BOUNDS, WEAKER
 from rffactory.recordings.entry import Entry
 
-REFERENCES = 12
+REFERENCES = 12  # files that the others are judged by
 
 
 def agreed(files: list[Entry], noises: list[Entry], band_hz: float) -> list[Entry]:
@@ -19,23 +19,22 @@ def agreed(files: list[Entry], noises: list[Entry], band_hz: float) -> list[Entr
     return _without_spurs(_without_too_wide(_without_strays(files), band_hz), noises)
 
 
-def _with(entry: Entry, bursts: list[Burst], reason: str) -> Entry:
+def _keeping(entry: Entry, bursts: list[Burst], reason: str) -> Entry:
+    """With `bursts` as its own, and those that it had dropped for `reason`."""
     dropped = sorted({*entry.dropped.get(reason, ()), *entry.survey.bursts} - set(bursts))
-    return replace(
-        entry, survey=replace(entry.survey, bursts=bursts, steady=False), dropped=entry.dropped | {reason: dropped}
-    )
+    found = replace(entry.survey, bursts=bursts, steady=False)
+    return replace(entry, survey=found, dropped=entry.dropped | {reason: dropped})
 
 
 def _without_strays(files: list[Entry]) -> list[Entry]:
-    """Where a file's loudest is unlike most files', and weaker bursts in it are like theirs, those are the class."""
+    """If a file's loudest bursts are unlike those of most files, and its weaker ones are like them, take the weaker."""
     bursty = [entry for entry in files if entry.survey.bursts and not entry.survey.steady]
     kinds = {one.content: traffic_in(one.survey, one.sample_rate, anywhere=True) for one in bursty[:REFERENCES]}
 
     def usual(entry: Entry, bursts: list[Burst]) -> np.ndarray:
-        found, others = (
-            replace(entry.survey, bursts=bursts),
-            [own for key, own in kinds.items() if key != entry.content],
-        )
+        """Which of them are like those of half of the other files, or more."""
+        found = replace(entry.survey, bursts=bursts)
+        others = [own for content, own in kinds.items() if content != entry.content]
         return np.mean([is_like(found, entry.sample_rate, own) for own in others], axis=0) >= 0.5
 
     def mended(entry: Entry) -> Entry:
@@ -44,7 +43,7 @@ def _without_strays(files: list[Entry]) -> list[Entry]:
             return entry
         heard = without_shadows(replace(entry.survey, bursts=sorted(own + weaker))).bursts
         clear = [burst for burst in compress(heard, usual(entry, heard)) if not is_faint(burst, entry.survey)]
-        return _with(entry, main_emitter(clear), WEAKER) if clear else entry
+        return _keeping(entry, main_emitter(clear), WEAKER) if clear else entry
 
     return list(map(mended, files)) if len(bursty) >= 3 else files
 
@@ -59,7 +58,7 @@ def _without_too_wide(files: list[Entry], band_hz: float) -> list[Entry]:
     wide = [width_of(entry) > band_hz for entry in files]
     if 4 * sum(wide) > len(files):  # then it is the class, and the recipe that must change
         return files
-    return [_with(entry, [], OUT_OF_BOUNDS) if too else entry for entry, too in zip(files, wide, strict=True)]
+    return [_keeping(entry, [], OUT_OF_BOUNDS) if too else entry for entry, too in zip(files, wide, strict=True)]
 
 
 def _without_spurs(files: list[Entry], noises: list[Entry]) -> list[Entry]:
@@ -77,4 +76,4 @@ def _without_spurs(files: list[Entry], noises: list[Entry]) -> list[Entry]:
             own.is_steady_at(line._replace(low=line.low + at, high=line.high + at)) for own, at in places
         )
 
-    return [_with(entry, [], WEAKER) if is_spur(entry) else entry for entry in files]
+    return [_keeping(entry, [], WEAKER) if is_spur(entry) else entry for entry in files]

@@ -12,7 +12,7 @@ from rffactory.recordings.recording import Recording
 
 MOST_READ = 2**26
 NOMINAL_WINDOW = 2**15
-PIECES, PIECE = 64, 2**16
+PIECES, PIECE = 64, 2**16  # levels are measured in about this many pieces, of this many samples
 EDGE = 0.49  # cycles per sample
 
 

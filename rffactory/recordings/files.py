@@ -11,12 +11,13 @@ from rffactory.core.errors import InputError, no_such
 from rffactory.core.paths import user_path
 from rffactory.core.registry import READERS
 from rffactory.core.settings import validate
+from rffactory.recordings.faults import empty, reading
 from rffactory.recordings.formats.digital_rf import PROPERTIES, read_channel
 from rffactory.recordings.formats.plugged import read_plugged
 from rffactory.recordings.readers.sigmf import META, samples_file
 from rffactory.recordings.readers.text import SUFFIXES as TEXT_SUFFIXES
 from rffactory.recordings.readers.text import is_capture
-from rffactory.recordings.recording import Recording, Stated, empty, reading
+from rffactory.recordings.recording import Recording, Stated
 
 # What people keep beside their captures.
 _NOTES = {".md", ".txt", ".rst", ".log", ".json", ".yaml", ".yml", ".xml", ".ini", ".xlsx", ".pdf", ".html", ".toml"}

@@ -15,7 +15,8 @@ from rffactory.core.fingerprint import code_fingerprint, fingerprint
 from rffactory.core.window import Window
 from rffactory.dsp.bursts import Burst, Survey, survey
 from rffactory.dsp.vectors import busy_vectors
-from rffactory.recordings.recording import Recording, reading
+from rffactory.recordings.faults import reading
+from rffactory.recordings.recording import Recording
 
 SCANNED = 2**20
 NOT_SURVEYED = Survey(0j, np.ones(1, np.float32), [], None, False, [])

@@ -7,19 +7,19 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
-from rffactory.core.errors import InputError, raise_together
+from rffactory.core.errors import InputError
 from rffactory.core.paths import user_path
-from rffactory.recordings.choose import plain_label
-from rffactory.recordings.files import PROPERTIES, find_captures, open_stated
-from rffactory.recordings.index import faults_within
+from rffactory.recordings.annotations import plain_label
+from rffactory.recordings.files import find_captures, open_stated
+from rffactory.recordings.formats.digital_rf import PROPERTIES
 from rffactory.recordings.recording import Recording, Stated
 from rffactory.recordings.table import is_table, read_table
+from rffactory.recordings.together import open_all
 
 Origin = Literal["folders", "annotations", "csv", "set", "names"]
 _QUIET = r"noise|idle|empty|nothing|none|no.?signal"
@@ -88,8 +88,9 @@ def _annotated_alike(below: dict[Path, tuple[str, ...]], stated: Stated) -> bool
     """Whether two folders have several labels in common, so that the folders are only sittings."""
     sigmf: dict[str, list[Recording]] = {}
     for path, parts in below.items():
-        with suppress(InputError):  # it is reported with the other faults, once the classes are known
-            sigmf.setdefault(parts[0], []).extend([open_stated(path, stated)] if "sigmf" in path.suffix.lower() else [])
+        if "sigmf" in path.suffix.lower():
+            with suppress(InputError):  # it is reported with the other faults, once the classes are known
+                sigmf.setdefault(parts[0], []).append(open_stated(path, stated))
     seen = Counter(label for own in sigmf.values() for label in _annotation_labels(own))
     return sum(count > 1 for count in seen.values()) > 1
 
@@ -115,39 +116,13 @@ def _grouped(named: Iterable[tuple[str, Path]]) -> dict[str, Found]:
 
 def _class_in(name: str) -> str:
     """The first words of a name that do not count, date or tune it; less a short number at their end."""
-    words = re.split(r"([ _.-]+)", name)
-    kept = takewhile(
-        lambda pair: not _TAKE.fullmatch(pair[1]),
-        dropwhile(lambda pair: _TAKE.fullmatch(pair[1]), zip(["", *words[1::2]], words[::2], strict=True)),
-    )
-    return re.sub(r"(?<!\d)\d{1,2}$", "", "".join(gap + word for gap, word in kept).strip(" _.-"))
-
-
-def over(stated: Stated, listed: Stated) -> Stated:
-    """A recipe's or a command's own values win over a table's."""
-    return listed.model_copy(update=stated.model_dump(exclude_none=True))
-
-
-def open_all(files: list[tuple[Path, Stated]]) -> list[Recording]:
-    opened, problems = [], []
-    for path, stated in files:
-        try:
-            opened.append(open_stated(path, stated))
-        except InputError as error:
-            problems.append(str(error))
-    raise_together(alike_together(problems + faults_within(opened if problems else [])))
-    return opened
-
-
-def alike_together(problems: list[str]) -> list[str]:
-    """Faults of the form `file: cause`, with one line for each cause."""
-    names: dict[str, list[str]] = {}
-    for name, _, cause in (problem.partition(": ") for problem in dict.fromkeys(problems)):
-        names.setdefault(cause, []).append(name)
-    return [
-        f"{', '.join(own[:10])}{f' and {len(own) - 10} more' if len(own) > 10 else ''}: {cause}"
-        for cause, own in names.items()
-    ]
+    parts, kept = re.split(r"([ _.-]+)", name), list[str]()
+    for gap, word in zip(["", *parts[1::2]], parts[::2], strict=True):
+        if not _TAKE.fullmatch(word):
+            kept.append(gap + word)
+        elif kept:
+            break
+    return re.sub(r"(?<!\d)\d{1,2}$", "", "".join(kept).strip(" _.-"))
 
 
 def _of_sets(opened: list[Recording]) -> Labels:
@@ -169,9 +144,17 @@ def _of_names(paths: list[Path], folder_name: str) -> Labels:
     if len(set(names)) == 1 and len(paths) <= FEW_FILES and all(map(_class_in, stems)):
         names = stems
     classes = _grouped(zip(names, paths, strict=True))
-    for name, own in classes.items():  # a glob keeps the recipe short, where it takes just the same files
-        short = glob.escape(os.path.commonprefix(own.patterns)) + "*" + Path(own.patterns[0]).suffix  # noqa: RUF071
-        for pattern in (short, str(Path(glob.escape(str(Path(own.patterns[0]).parent)), f"*{glob.escape(name)}*"))):
-            if len(own.patterns) > 1 and [str(path) for path in paths if path.match(pattern)] == own.patterns:
-                own.patterns[:] = [pattern]
+    for name, own in classes.items():
+        own.patterns[:] = _as_glob(name, own.patterns, paths)
     return Labels("names", classes)
+
+
+def _as_glob(name: str, files: list[str], paths: list[Path]) -> list[str]:
+    """One glob for a class's `files`, to keep the recipe short, if one takes just those of all the `paths`."""
+    first = Path(files[0])
+    by_name = str(Path(glob.escape(str(first.parent)), f"*{glob.escape(name)}*"))
+    by_start = glob.escape(os.path.commonprefix(files)) + "*" + first.suffix  # noqa: RUF071
+    for pattern in (by_start, by_name) if len(files) > 1 else ():
+        if [str(path) for path in paths if path.match(pattern)] == files:
+            return [pattern]
+    return files

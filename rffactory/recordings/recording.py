@@ -1,7 +1,5 @@
 """A capture on disk, read only where it is sliced."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Protocol
@@ -13,9 +11,6 @@ from rffactory.core.errors import InputError
 from rffactory.core.settings import Settings
 from rffactory.core.units import Hertz, Rate
 from rffactory.recordings.datatypes import Datatype, parse_datatype
-
-# The square of a sample must fit in float32 after an FFT. No receiver gives more; misread integers do.
-MAX_MAGNITUDE = 1e12
 
 
 class Stated(Settings):
@@ -32,6 +27,17 @@ class Stated(Settings):
     channel: Annotated[int, Field(ge=0)] | None = Field(
         None, description="Which channel to read, counted from 0, if there are several."
     )
+
+    def over(self, listed: "Stated") -> "Stated":
+        """These values, and a table's where there is none."""
+        return listed.model_copy(update=self.model_dump(exclude_none=True))
+
+    def pick_channel(self, path: Path, channels: int) -> int:
+        if self.channel is None and channels > 1:
+            raise InputError(f"{path}: it has {channels} channels. Give `channel`, from 0 to {channels - 1}.")
+        if (self.channel or 0) >= channels:
+            raise InputError(f"{path}: there is no channel {self.channel}. Give `channel`, from 0 to {channels - 1}.")
+        return self.channel or 0
 
 
 class Annotation(NamedTuple):
@@ -82,7 +88,7 @@ class RowSet:
 
 
 class Stored(Protocol):
-    """Where samples lie. It can be pickled, and keeps no file open."""
+    """Where samples lie. It can be pickled, and holds no file open."""
 
     def __len__(self) -> int: ...
 
@@ -127,78 +133,3 @@ class Recording:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return np.asarray(self[:], dtype)
-
-
-def check_samples(iq: np.ndarray, name: str, *, first: int = 0) -> None:
-    values = iq.view(np.float32)
-    with np.errstate(all="ignore"):
-        if np.vdot(values, values) <= MAX_MAGNITUDE**2:
-            return
-        sound = np.abs(values) <= MAX_MAGNITUDE
-    if not sound.all():
-        index = int(sound.argmin()) // 2
-        raise InputError(
-            f"{name}: sample {first + index} is {iq[index]:.3g}, which no receiver gives. "
-            "Check the datatype, or cut out the damaged part."
-        )
-
-
-def count_samples(path: Path, n_bytes: int, datatype: Datatype, channels: int = 1) -> int:
-    count, spare = divmod(n_bytes, datatype.sample_bytes * channels)
-    if n_bytes <= 0:
-        raise empty(path)
-    if spare:
-        raise InputError(
-            f"{path}: the file is cut off: it ends {spare} byte{'s' * (spare > 1)} into a {datatype.name} sample. "
-            "Check the datatype; then copy the whole file again, or trim that much from its end."
-        )
-    return count
-
-
-def empty(path: Path) -> InputError:
-    return InputError(f"{path}: the file is empty: it holds no samples. Record it again, or remove it.")
-
-
-def cut_off(path: Path, evidence: str) -> InputError:
-    return InputError(f"{path}: the file is cut off: {evidence}. Copy the whole file again.")
-
-
-@contextmanager
-def reading(path: Path, form: str = "a capture") -> Iterator[None]:
-    """Name the file when it cannot be read. The formats' libraries raise every kind of exception for damage."""
-    try:
-        yield
-    except InputError:
-        raise
-    except MemoryError:
-        raise InputError(f"{path}: there is not enough memory to read it. Save it as SigMF or raw IQ.") from None
-    except UnicodeDecodeError:
-        if path.suffix.lower() in (".csv", ".tsv", ".txt", ".json"):
-            raise InputError(f"{path}: the file is not UTF-8 text. Save it as UTF-8 (in Excel, CSV UTF-8).") from None
-        raise _damaged(path, form, "a name in it is not text") from None
-    except Exception as error:
-        if isinstance(error, OSError) and error.errno and error.filename:
-            raise InputError(f"{path}: cannot be read: {error.strerror}. Check the file and its permissions.") from None
-        raise _damaged(path, form, str(error).strip().partition("\n")[0][:150] or type(error).__name__) from None
-
-
-def _damaged(path: Path, form: str, detail: str) -> InputError:
-    return InputError(
-        f"{path}: cannot be read as {form}: it is damaged or cut off ({detail.rstrip('.')}). Copy or save it again."
-    )
-
-
-def require(path: Path, **known: object) -> None:
-    """Ask for whichever of `sample_rate` and `datatype` is `None`; a guess would be silently wrong."""
-    examples = {"sample_rate": "250 kHz", "datatype": "cf32, ci16, ci8 or cu8"}
-    if missing := [name for name, value in known.items() if value is None]:
-        asks = " and ".join(f"`{name}` (--{name.replace('_', '-')}; such as {examples[name]})" for name in missing)
-        raise InputError(f"{path}: the file does not say its {' or '.join(missing).replace('_', ' ')}. Give {asks}.")
-
-
-def pick_channel(path: Path, channels: int, stated: Stated) -> int:
-    if stated.channel is None and channels > 1:
-        raise InputError(f"{path}: it has {channels} channels. Give `channel`, from 0 to {channels - 1}.")
-    if (stated.channel or 0) >= channels:
-        raise InputError(f"{path}: there is no channel {stated.channel}. Give `channel`, from 0 to {channels - 1}.")
-    return stated.channel or 0

@@ -8,7 +8,7 @@ import numpy as np
 from rffactory.dsp.bursts import Survey
 
 LEAST_LENGTH, USUAL_LENGTH, MOST_LENGTH = 2**12, 2**15, 2**17
-SEVERAL = 3
+SEVERAL = 3  # regular bursts that an example should hold
 REGULAR = 6  # bursts in a file, from which their spacing is worth showing to a model
 TRAIN = 8  # pulses in a burst, from which it has a rhythm of its own
 ROOM = 2  # the rate over the span, so that a signal has somewhere to be moved to

@@ -11,7 +11,7 @@ import numpy as np
 
 from rffactory.core.fingerprint import fingerprint
 from rffactory.recordings.datatypes import Datatype
-from rffactory.recordings.recording import check_samples, cut_off, reading
+from rffactory.recordings.faults import check_samples, cut_off, reading
 
 # Samples decoded at a time: few enough that each pass over them stays in the processor's cache.
 _BLOCK = 1 << 16

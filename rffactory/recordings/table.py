@@ -1,7 +1,6 @@
 """A CSV that lists captures, with a label and whatever else is known of each."""
 
 import csv
-import io
 import os
 import re
 import unicodedata
@@ -13,16 +12,18 @@ from pathlib import Path
 from rffactory.core.errors import InputError, raise_together
 from rffactory.core.settings import fold, validate
 from rffactory.core.units import HERTZ
-from rffactory.recordings.formats.delimited import DELIMITERS, cells, head, trimmed
+from rffactory.recordings.faults import reading
+from rffactory.recordings.formats.delimited import DELIMITERS, HEAD_LINES, cells, head, numbered_rows, plain_quantity
 from rffactory.recordings.formats.loaded import check_size
 from rffactory.recordings.formats.spellings import CENTRE_NAMES, RATE_NAMES, squeeze
-from rffactory.recordings.recording import Stated, reading
+from rffactory.recordings.recording import Stated
 
 # Best first: beside `label`, a `device` column is one more fact about the file.
 _FILES = ["filepath", "path", "file", "filename", "files", "relativepath", "iqfile", "datafile", "capturefile"]
 _FILES += ["recordingfile", "recording", "capture", "recordings", "captures", "fname"]
 _LABELS = ["label", "labels", "class", "classname", "classlabel", "category", "target", "device", "emitter"]
 _LABELS += ["transmitter", "signal", "signaltype", "modulation", "protocol"]
+_ANY_LABEL = re.compile("|".join(_LABELS))
 _STATED = dict.fromkeys(RATE_NAMES, "sample_rate") | dict.fromkeys(CENTRE_NAMES, "center_frequency")
 _STATED |= dict.fromkeys(("datatype", "dtype", "sampleformat", "iqformat"), "datatype") | {"variable": "variable"}
 _STATED |= {"center": "center_frequency", "centre": "center_frequency"}
@@ -52,7 +53,7 @@ class _Header:
 def is_table(path: Path) -> bool:
     """Whether `path` is a CSV whose header has a file column and a label column."""
     try:
-        return path.suffix.lower() in (".csv", ".tsv") and _find_header(head(path)) is not None
+        return path.suffix.lower() in (".csv", ".tsv") and _find_header(head(path, errors="ignore")) is not None
     except (OSError, csv.Error):
         return False
 
@@ -62,12 +63,12 @@ def read_table(path: Path) -> list[Listed]:
     with reading(path, "a CSV"):
         check_size(path, path.stat().st_size, "as several smaller tables")
         lines = path.read_text("utf-8-sig").split("\n")
-        if not (found := _find_header(lines[:200])):
+        if not (found := _find_header(lines[:HEAD_LINES])):
             raise InputError(
                 f"{path}: no line names a file column and a label column. Begin it with the line `file,label`."
             )
         above, delimiter = found
-        rows = _rows(path, lines, above, delimiter)
+        rows = numbered_rows(path, lines, above, delimiter)
     header = _read_header(f"{path}: line {above + 1}", rows[0][1])
     folder, spellings, problems = _Folder(path.parent), dict[str, str](), []
     listed: dict[str, tuple[int, Listed]] = {}
@@ -95,25 +96,11 @@ def read_table(path: Path) -> list[Listed]:
 def _find_header(lines: list[str]) -> tuple[int, str] | None:
     """How many lines stand above the header, and the delimiter."""
     for index, line in enumerate(lines):
-        for delimiter in DELIMITERS:
+        for delimiter in DELIMITERS if _ANY_LABEL.search(squeeze(line)) else ():  # quickly past lines of samples
             names = set(map(squeeze, cells(line, delimiter)))
             if names.intersection(_FILES) and names.intersection(_LABELS):
                 return index, delimiter
     return None
-
-
-def _rows(path: Path, lines: list[str], above: int, delimiter: str) -> list[tuple[int, list[str]]]:
-    """The rows that are not empty, from the header on, each with its line number."""
-    text = "\n".join(lines[above:])
-    # A quote that is never closed would swallow every later row, and so the marker too.
-    reader = csv.reader(io.StringIO(f"{text}\nend"), delimiter=delimiter, skipinitialspace=True)
-    rows, line = [], above + 1
-    for row in reader:
-        rows.append((line, trimmed(row)))
-        line = above + reader.line_num + 1
-    if rows[-1][1] != ["end"]:
-        raise InputError(f"{path}: line {rows[-1][0]}: a quotation mark is never closed. Close it, or remove it.")
-    return [(line, row) for line, row in rows[:-1] if row]
 
 
 def _read_header(place: str, names: list[str]) -> _Header:
@@ -153,34 +140,15 @@ def _read_row(row: list[str], header: _Header, delimiter: str, folder: "_Folder"
     row = row + [""] * (header.width - len(row))
     if not row[header.file]:
         raise InputError("it names no file. Add the file, or remove the line.")
-    given = {
-        setting: _quantity(row[index], unit, delimiter)
-        if setting in ("sample_rate", "center_frequency")
-        else row[index]
-        for setting, (index, unit) in header.stated.items()
-        if row[index].lower() not in _UNKNOWN
-    }
+    given = {}
+    for setting, (index, unit) in header.stated.items():
+        if (cell := row[index]).lower() not in _UNKNOWN:
+            is_quantity = setting in ("sample_rate", "center_frequency")
+            given[setting] = plain_quantity(cell, unit, delimiter) if is_quantity else cell
     label = " ".join(unicodedata.normalize("NFC", row[header.label]).split())
     label = spellings.setdefault(unicodedata.normalize("NFKC", label).casefold().replace(" ", "").rstrip("."), label)
     columns = {name: row[index] for name, index in header.others.items()}
     return Listed(folder.find(row[header.file]), label, validate(Stated, given), columns)
-
-
-def _quantity(cell: str, unit: str, delimiter: str) -> str:
-    """`cell` with a decimal point, no thousands separators, and the heading's unit unless it has its own."""
-    match = re.fullmatch(r"(\d[\d.,'’\s]*+)(.*)", cell)  # noqa: RUF001 (Swiss spreadsheets group digits so)
-    if not match:
-        return cell
-    number, rest = re.sub(r"[^\d.,]", "", match[1]), match[2]
-    if not re.sub(r"^[eE][+-]?\d+", "", rest):
-        rest += unit
-    if grouped := re.fullmatch(r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*(?:(?!\1)[.,](\d+))?", number):
-        if grouped[2] or grouped[3]:
-            return f"{number.replace(grouped[1], '').replace(',', '.')}{rest}"
-        if grouped[1] == "," or (delimiter == ";" and rest.lower() in ("", "hz", "s/s", "sps")):
-            whole, decimal = number.replace(grouped[1], ""), f"{float(number.replace(',', '.')):g}"
-            raise InputError(f"{cell!r} may be {whole} or {decimal}. Write it as one of those.")
-    return (number.replace(",", ".") if number.count(",") == 1 else number) + rest
 
 
 class _Folder:

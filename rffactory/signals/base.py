@@ -20,7 +20,7 @@ from rffactory.core.window import Window
 from rffactory.dsp.hopping import Order
 from rffactory.dsp.mix import at_power
 from rffactory.dsp.shift import shift_frequency
-from rffactory.signals.placing.hops import add_bursts, check_hopping, hopping_start, hops_of
+from rffactory.signals.cores.hops import add_bursts, check_hopping, hopping_start, hops_of
 
 MAX_BURSTS = 10_000
 

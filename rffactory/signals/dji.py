@@ -2,12 +2,12 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-import numpy as np
 from numpy.random import Generator
 from pydantic import BeforeValidator, Field
 
 from rffactory.core.clip import Clip
 from rffactory.core.settings import fold
+from rffactory.dsp.coding import zadoff_chu
 from rffactory.dsp.ofdm import ofdm
 from rffactory.signals.base import SignalParams
 from rffactory.signals.cores.symbols import random_qam
@@ -45,12 +45,11 @@ class Params(SignalParams):
 
 def generate(params: Params, *, n_samples: int, sample_rate: float, rng: Generator) -> Clip:
     layout, half = LAYOUTS[params.link], params.occupied(sample_rate) / 2
-    places = np.arange(layout.subcarriers)
 
     def frame_at(number: int) -> Frame:
         grid = random_qam(4, (len(layout.prefixes), layout.subcarriers), rng)
         for symbol, root in layout.roots.items():
-            grid[symbol] = np.exp(-1j * np.pi * root * places * (places + 1) / layout.subcarriers)
+            grid[symbol] = zadoff_chu(root, layout.subcarriers)
         grid[:, layout.subcarriers // 2] = 0
         return Frame(ofdm(grid, n_fft=layout.n_fft, prefixes=layout.prefixes), (-half, half), 0)
 

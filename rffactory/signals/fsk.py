@@ -12,15 +12,17 @@ from pydantic import Field
 from rffactory.core.clip import Clip
 from rffactory.core.units import Rate
 from rffactory.dsp.coding import barker
+from rffactory.dsp.pulse import gaussian_sigma
 from rffactory.dsp.shift import from_phase
 from rffactory.signals.base import SignalParams
+from rffactory.signals.cores.cpm import Deviation, Tones
 from rffactory.signals.cores.symbols import random_symbols
 
 
 class Params(SignalParams):
     symbol_rate: Rate = Field(description="Symbols per second, or chips if it is spread.")
-    deviation: Rate = Field(description="From the carrier to the outermost tone, not from tone to tone.")
-    order: int = Field(2, ge=2, le=256, description="Number of tones, evenly spaced.")
+    deviation: Deviation
+    order: Tones = 2
     bt: float | None = Field(
         None, ge=0.1, le=10, description="A Gaussian filter's bandwidth times the symbol's length."
     )
@@ -45,8 +47,7 @@ def generate(params: Params, *, n_samples: int, sample_rate: float, rng: Generat
     if params.spreading > 1:
         tones = np.outer(tones, barker(params.spreading)).ravel()
     if params.bt:
-        sigma = math.sqrt(math.log(2)) / (2 * math.pi * params.bt * step)
-        width = min(round(math.sqrt(4 * sigma**2 + 1)), n_samples)
+        width = min(round(math.sqrt(4 * gaussian_sigma(params.bt, step) ** 2 + 1)), n_samples)
     iq = from_phase(_phases(tones, n_samples, step, width))
     return Clip.one_burst(iq, sample_rate, bandwidth=params.occupied(sample_rate))
 

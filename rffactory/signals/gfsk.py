@@ -1,16 +1,14 @@
 """Frequency-shift keying of random symbols through a Gaussian filter."""
 
 from numpy.random import Generator
-from pydantic import Field
 
 from rffactory.core.clip import Clip
-from rffactory.core.units import Rate
-from rffactory.signals.cores.cpm import Bt, CpmParams, send_tones
+from rffactory.signals.cores.cpm import Bt, CpmParams, Deviation, Tones, send_tones
 
 
 class Params(CpmParams):
-    deviation: Rate = Field(description="From the carrier to the outermost tone, not from tone to tone.")
-    order: int = Field(2, ge=2, le=256, description="Number of tones, evenly spaced.")
+    deviation: Deviation
+    order: Tones = 2
     bt: Bt = 0.5
 
     def occupied(self, sample_rate: float) -> float:

@@ -12,17 +12,18 @@ from scipy import fft
 
 from rffactory.core.clip import Clip
 from rffactory.core.units import Rate, among
-from rffactory.dsp.coding import convolve_bits, shift_register, to_bits
+from rffactory.dsp.coding import convolve_bits, is_prime, shift_register, to_bits, zadoff_chu
 from rffactory.dsp.shift import from_phase
 from rffactory.signals.cores.symbols import qpsk, random_qam
 from rffactory.signals.standards.sidelink import BLOCK, Carrier, SidelinkParams, gold, send_slots
 
 BLOCKS = {10e6: 50, 20e6: 100}
-REFERENCE = [2, 5, 8, 11]
+REFERENCE = [2, 5, 8, 11]  # symbols of a subframe
 DATA = [0, 1, 3, 4, 6, 7, 9, 10, 12]
 """A tenth, the last of the subframe, is coded too, and then left out as the guard."""
-CONTROL = 2 * BLOCK
-MCS = {4: (0, 11), 16: (11, 21), 64: (21, 29)}
+CONTROL = 2 * BLOCK  # subcarriers
+MCS = {4: (0, 11), 16: (11, 21), 64: (21, 29)}  # the range of coding schemes that has each constellation
+# The reference signal of two blocks, in eighths of a turn; and the order of the sub-block interleaver's columns.
 _CONTROL_PHASES = np.array([-3, 1, 3, -3, 1, -1, -3, 3, -3, 3, -1, -1, -1, -1, 1, -3, -3, -3, 1, -3, -3, -3, 1, -3])
 _COLUMNS = [int(f"{place ^ 16:05b}"[::-1], 2) for place in range(32)]
 
@@ -105,7 +106,7 @@ def _smooth_below(most: int) -> int:
 
 def _reference(groups: np.ndarray, identity: int, size: int) -> np.ndarray:
     """A Zadoff-Chu sequence of each of `groups`, extended to `size`, and shifted and signed by `identity`."""
-    prime = next(odd for odd in range(size - 1, 0, -2) if all(odd % factor for factor in range(3, math.isqrt(odd) + 1)))
+    prime = next(filter(is_prime, range(size - 1, 0, -2)))
     roots, places = (2 * prime * (groups[:, None] + 1) + 31) // 62, np.arange(size)
     turns = identity // 2 % 8 * places / 12 - roots * (places * (places + 1) // 2) % prime / prime
     return from_phase((turns + identity % 2 * np.arange(len(groups))[:, None] / 2).ravel()).reshape(-1, size)
@@ -116,8 +117,7 @@ def sync_subframe(identity: int, rng: Generator) -> np.ndarray:
     grid = np.zeros((13, 6 * BLOCK), np.complex64)
     grid[[0, 3, 5, 7, 8, 10]] = fft.fft(random_qam(4, (6, 6 * BLOCK), rng), norm="ortho")
     grid[[4, 6, 9]] = _reference(np.full(3, identity // 16 % 30), identity, 6 * BLOCK)
-    places = np.delete(np.arange(63), 31)
-    grid[[1, 2], 5:-5] = np.exp(-1j * np.pi * (26 if identity < 168 else 37) * places * (places + 1) / 63)
+    grid[[1, 2], 5:-5] = np.delete(zadoff_chu(26 if identity < 168 else 37, 63), 31)
     grid[[11, 12], 5:-5] = _secondary(*divmod(identity, 168))
     return grid
 

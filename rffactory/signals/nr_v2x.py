@@ -97,11 +97,12 @@ def sync_slot(identity: int, rng: Generator) -> np.ndarray:
     (sector, group), grid = divmod(identity, 336), random_qam(4, (13, 11 * BLOCK), rng)
     grid[[0, *range(5, 13)], ::4] = qpsk(gold(identity, 2 * 9 * 33)).reshape(9, 33)
     grid[1:5] = 0
-    grid[1:3, 2:129] = _maximal((0, 4), [0, 1, 1, 0, 1, 1, 1], 22 + 43 * sector)
+    grid[1:3, 2:129] = _m_sequence((0, 4), [0, 1, 1, 0, 1, 1, 1], 22 + 43 * sector)
     one = [1, 0, 0, 0, 0, 0, 0]
-    grid[3:5, 2:129] = _maximal((0, 4), one, 15 * (group // 112) + 5 * sector) * _maximal((0, 1), one, group % 112)
+    first, second = _m_sequence((0, 4), one, 15 * (group // 112) + 5 * sector), _m_sequence((0, 1), one, group % 112)
+    grid[3:5, 2:129] = first * second
     return grid
 
 
-def _maximal(taps: tuple[int, int], start: list[int], shift: int) -> np.ndarray:
+def _m_sequence(taps: tuple[int, int], start: list[int], shift: int) -> np.ndarray:
     return np.roll(1 - 2.0 * shift_register(taps, start, 127), -shift)

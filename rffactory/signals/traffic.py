@@ -1,26 +1,25 @@
 """The 2.4 GHz band in a busy building, for use as noise: Wi-Fi and Bluetooth over a receiver's own floor."""
 
-from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
 from rffactory.core.clip import Clip
+from rffactory.core.settings import unchecked
 from rffactory.core.units import Decibels, Hertz
-from rffactory.core.window import Window
 from rffactory.dsp.mix import unit_power, white_noise
-from rffactory.dsp.resample import heard_at
+from rffactory.dsp.resample import heard_at, heard_length
 from rffactory.signals.base import SignalParams
+from rffactory.signals.cores.hops import add_bursts
 from rffactory.signals.fsk import Params as Fsk
-from rffactory.signals.placing.hops import add_bursts
-from rffactory.signals.standards.ieee80211 import MODES, Mode, packet
+from rffactory.signals.standards.ieee80211 import MODES, Mode, packet, packet_length
 
 CHANNEL, SLOT_S, SIFS_S = 20e6, 625e-6, 10e-6
 STATIONS_DB = (0, -6, -14)
-# Deviation, channels, their spacing, and the slots that a packet takes with its length.
-CLASSIC, LOW_ENERGY = (160e3, 79, 1e6), (250e3, 40, 2e6)
-PACKETS = ((1, 126e-6), (1, 366e-6), (3, 1622e-6), (5, 2870e-6))
+CLASSIC, LOW_ENERGY = (160e3, 79, 1e6), (250e3, 40, 2e6)  # Bluetooth's deviation, channels and their spacing
+PACKETS = ((1, 126e-6), (1, 366e-6), (3, 1622e-6), (5, 2870e-6))  # the slots that each takes, and its length
 
 
 class Params(SignalParams):
@@ -42,8 +41,8 @@ class Params(SignalParams):
 def generate(params: Params, *, n_samples: int, sample_rate: float, rng: Generator) -> Clip:
     iq = white_noise(n_samples, rng)
     if params.busy:
-        for first, burst in _wifi(params, n_samples, sample_rate, rng):
-            iq[max(first, 0) : max(first + len(burst), 0)] += burst[max(-first, 0) : n_samples - first]
+        if params.wifi_load:
+            _add_wifi(params, iq, sample_rate, rng)
         _add_bluetooth(params, iq, sample_rate, rng)
         iq += np.complex64(10 ** (params.dc_db / 20) * np.exp(2j * np.pi * rng.random()))
         if params.steps:
@@ -51,43 +50,47 @@ def generate(params: Params, *, n_samples: int, sample_rate: float, rng: Generat
     return Clip.one_burst(iq, sample_rate, bandwidth=sample_rate)
 
 
-def _wifi(params: Params, n_samples: int, sample_rate: float, rng: Generator) -> Iterator[tuple[int, np.ndarray]]:
+class _Packet:
+    """Wi-Fi as the receiver hears it. Its samples are made only if asked for, since a short example holds few."""
+
+    def __init__(self, size: int, mode: Mode, sample_rate: float, offset_hz: float, rng: Generator) -> None:
+        self.content, self.seed = rng.bytes(size), int(rng.integers(1, 128))
+        self.mode, self.sample_rate, self.offset_hz = mode, sample_rate, offset_hz
+        self.length = heard_length(packet_length(size, mode), CHANNEL, sample_rate)
+
+    @cached_property
+    def iq(self) -> np.ndarray:
+        sent = unit_power(packet(self.content, self.mode, seed=self.seed))
+        return heard_at(sent, CHANNEL, self.sample_rate, self.offset_hz)
+
+
+def _add_wifi(params: Params, iq: np.ndarray, sample_rate: float, rng: Generator) -> None:
     """Each of a few stations repeats an 802.11g frame of 50 µs to 5 ms, which another acknowledges."""
-
-    def heard(size: int, mode: Mode) -> np.ndarray:
-        iq = unit_power(packet(rng.bytes(size), mode, seed=int(rng.integers(1, 128))))
-        return heard_at(iq, CHANNEL, sample_rate, params.wifi_offset)
-
-    if not params.wifi_load:
-        return
-    modes = [MODES[place] for place in rng.integers(len(MODES), size=len(STATIONS_DB))]
-    frames = [heard(min(int(8 * 150 ** rng.random() * mode.data_bits / 8), 4095), mode) for mode in modes]
-    answer, wait = heard(14, MODES[2]), round(SIFS_S * sample_rate)
-    idle, first = (
-        (np.mean([len(iq) for iq in frames]) + len(answer)) * (1 / params.wifi_load - 1),
-        -max(map(len, frames)),
-    )
-    while (first := first + round(rng.exponential(idle))) < n_samples:
+    frames = []
+    for place in rng.integers(len(MODES), size=len(STATIONS_DB)):
+        size = min(int(150 ** rng.random() * MODES[place].data_bits), 4095)  # 8 to 1,200 symbols
+        frames.append(_Packet(size, MODES[place], sample_rate, params.wifi_offset, rng))
+    answer, wait = _Packet(14, MODES[2], sample_rate, params.wifi_offset, rng), round(SIFS_S * sample_rate)
+    lengths = [frame.length for frame in frames]
+    idle, first = (sum(lengths) / len(lengths) + answer.length) * (1 / params.wifi_load - 1), -max(lengths)
+    while (first := first + round(rng.exponential(idle))) < len(iq):
         sender, other = rng.permutation(len(frames))[:2]
-        for iq, station in ((frames[sender], sender), (answer, other)):
-            if -len(iq) < first < n_samples:
+        for sent, station in ((frames[sender], sender), (answer, other)):
+            if -sent.length < first < len(iq):
                 gain = 10 ** ((params.wifi_db + STATIONS_DB[station]) / 20) * np.exp(2j * np.pi * rng.random())
-                yield first, iq * np.complex64(gain)
-            first += len(iq) + wait
+                inside = sent.iq[max(-first, 0) : len(iq) - first]
+                iq[max(first, 0) : first + sent.length] += inside * np.complex64(gain)
+            first += sent.length + wait
 
 
 def _add_bluetooth(params: Params, iq: np.ndarray, sample_rate: float, rng: Generator) -> None:
-    window, time_s, bursts = (
-        Window.model_construct(sample_rate=sample_rate, length=len(iq)),
-        -rng.uniform(0, 5 * SLOT_S),
-        [],
-    )
-    deviation, channels, spacing = (CLASSIC, LOW_ENERGY)[rng.random() < 0.3]
-    while time_s < window.duration:
+    time_s, bursts = -rng.uniform(0, 5 * SLOT_S), []
+    deviation, channels, spacing = LOW_ENERGY if rng.random() < 0.3 else CLASSIC
+    while time_s < len(iq) / sample_rate:
         slots, lasts_s = PACKETS[rng.integers(len(PACKETS))]
         if rng.random() < params.bluetooth_load:
             gain = 10 ** ((params.bluetooth_db + rng.choice(STATIONS_DB)) / 20)
             bursts.append((time_s, lasts_s, (int(rng.integers(channels)) - channels // 2 + 1) * spacing, gain))
         time_s += slots * SLOT_S
-    link = Fsk.model_construct(symbol_rate=1e6, deviation=deviation, bt=0.5)
+    link = unchecked(Fsk, {"symbol_rate": 1e6, "deviation": deviation, "bt": 0.5})
     add_bursts("fsk", link, bursts, Clip(iq, sample_rate, (), np.zeros(len(iq), bool)), rng)

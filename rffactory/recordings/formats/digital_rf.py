@@ -15,15 +15,18 @@ import numpy as np
 from rffactory.core.errors import InputError
 from rffactory.core.fingerprint import fingerprint
 from rffactory.recordings.datatypes import Datatype, datatype_of
-from rffactory.recordings.formats.arrays import combine, parts, scalar_of
-from rffactory.recordings.formats.h5 import open_h5, read_part
+from rffactory.recordings.faults import check_samples, cut_off, empty, reading
+from rffactory.recordings.formats.arrays import Fetch, combine, parts, scalar_of
+from rffactory.recordings.formats.h5 import fetcher, open_h5, read_part
 from rffactory.recordings.formats.names import tuning
-from rffactory.recordings.recording import Recording, Stated, check_samples, cut_off, empty, pick_channel, reading
+from rffactory.recordings.recording import Recording, Stated
 
 PROPERTIES = "drf_properties.h5"
 
 
 class _Run(NamedTuple):
+    """Samples with no gap, which lie in a file from a row on."""
+
     start: int
     stop: int
     file: int
@@ -41,6 +44,8 @@ class ChannelSamples:
     """Gaps between runs, and samples that are marked missing, are zeros."""
 
     files: tuple[Path, ...]
+    fetches: tuple[Fetch, ...]
+    """Of each file's samples."""
     datatype: Datatype
     runs: tuple[_Run, ...]
     channel: int
@@ -56,10 +61,9 @@ class ChannelSamples:
             if first >= last:
                 break
             path, block = self.files[run.file], iq[first - start : last - start]
-            with reading(path, "Digital RF"), open_h5(path) as file:
-                rows = read_part(
-                    path, file["rf_data"], (slice(run.row + first - run.start, run.row + last - run.start),)
-                )
+            row = run.row + first - run.start
+            with reading(path, "Digital RF"):
+                rows = self.fetches[run.file]((slice(row, row + len(block)),))
                 components = parts(rows.reshape(len(block), -1)[:, self.channel])
             combine(components, self.datatype, block)
             block[np.logical_and.reduce([_is_fill(values) for values in components])] = 0
@@ -84,10 +88,11 @@ def read_file(path: Path, stated: Stated) -> Recording:
 
 
 def _read(named: Path, files: list[Path], folder: Path, stated: Stated) -> Recording:
-    forms, runs = [], []
+    forms, fetches, runs = [], [], []
     for number, path in enumerate(files):
-        form, found = _survey(path, number)
+        form, fetch, found = _look_into(path, number)
         forms.append(form)
+        fetches.append(fetch)
         runs += found
         if form != forms[0]:
             raise InputError(f"{path}: its rate or datatype differs from {files[0].name}'s. Move it to its own folder.")
@@ -100,13 +105,13 @@ def _read(named: Path, files: list[Path], folder: Path, stated: Stated) -> Recor
     origin = runs[0].start
     runs = [run._replace(start=run.start - origin, stop=run.stop - origin) for run in runs]
     datatype, channels, rate = forms[0]
-    channel = pick_channel(named, channels, stated)
-    stored = ChannelSamples(tuple(files), datatype, tuple(runs), channel)
+    channel = stated.pick_channel(named, channels)
+    stored = ChannelSamples(tuple(files), tuple(fetches), datatype, tuple(runs), channel)
     tuned = tuning(named, stated, rate, _centre(folder, channel, origin))
     return Recording(named, stored.files, datatype, *tuned, fingerprint(runs, channel), stored)
 
 
-def _survey(path: Path, number: int) -> tuple[_Form, list[_Run]]:
+def _look_into(path: Path, number: int) -> tuple[_Form, Fetch, list[_Run]]:
     with reading(path, "Digital RF"), open_h5(path) as file:
         data, listed = file["rf_data"], file["rf_data_index"]
         if listed.dtype.kind not in "iu" or listed.shape[1:] != (2,) or data.ndim > 2:
@@ -116,11 +121,11 @@ def _survey(path: Path, number: int) -> tuple[_Form, list[_Run]]:
         rate /= float(data.attrs.get("sample_rate_denominator", 1))
         datatype = datatype_of(scalar_of(data.dtype), real=data.dtype.kind in "iuf")
         form = _Form(datatype, data.shape[1] if data.ndim > 1 else 1, rate or None)
-        ends = [*(row for _, row in index[1:]), len(data)]
+        ends, fetch = [*(row for _, row in index[1:]), len(data)], fetcher(path, data)
     runs = [_Run(start, start + end - row, number, row) for (start, row), end in zip(index, ends, strict=False)]
     if any(run.stop < run.start or run.row < 0 for run in runs):
         raise cut_off(path, "its index lists more samples than it holds")
-    return form, [run for run in runs if run.stop > run.start]
+    return form, fetch, [run for run in runs if run.stop > run.start]
 
 
 def _centre(folder: Path, channel: int, origin: int) -> float | None:

@@ -26,10 +26,15 @@ def check_size(path: Path, n_bytes: int, instead: str) -> None:
         )
 
 
+def version_of(path: Path) -> tuple[int, ...]:
+    """Changes whenever the file is written or replaced."""
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 def loaded(load: Callable[..., Arrays], path: Path, *more: Hashable) -> Arrays:
     """`load(path, *more)`, kept until the file changes or others take its room. The latest is kept at any size."""
-    status = path.stat()
-    key = (load, path.absolute(), more, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    key = (load, path.absolute(), more, version_of(path))
     with _lock:
         if key in _kept:
             _kept.move_to_end(key)

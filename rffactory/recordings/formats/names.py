@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from rffactory.core.errors import InputError
 from rffactory.core.units import HERTZ, MAX_HERTZ, MIN_RATE
-from rffactory.recordings.recording import Stated, require
+from rffactory.recordings.faults import require
+from rffactory.recordings.recording import Stated
 
 DATATYPES = {f".{name}": name for name in ("cf32", "cf64", "ci32", "ci16", "ci8", "cu16", "cu8")}
 DATATYPES |= {".fc32": "cf32", ".cfile": "cf32", ".cs32": "ci32", ".cs16": "ci16", ".sc16": "ci16"}

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from rffactory.core.registry import READERS
-from rffactory.recordings.formats.arrays import Array, from_arrays
+from rffactory.recordings.formats.arrays import Array
 from rffactory.recordings.formats.loaded import Arrays, loaded
+from rffactory.recordings.formats.variables import from_arrays
 from rffactory.recordings.recording import Recording, Stated
 
 

@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from rffactory.core.errors import InputError
+from rffactory.recordings.faults import cut_off, reading
 from rffactory.recordings.formats.arrays import Array
 from rffactory.recordings.formats.rows import UNLABELLED, from_rows, read_card, time_axis
-from rffactory.recordings.recording import Exported, Recording, cut_off, reading
+from rffactory.recordings.recording import Exported, Recording
 
 # The order of O'Shea, Roy and Clancy's paper. The classes.txt that comes with the data has these names shuffled.
 CLASSES = ["OOK", "4ASK", "8ASK", "BPSK", "QPSK", "8PSK", "16PSK", "32PSK", "16APSK", "32APSK", "64APSK", "128APSK"]

@@ -9,8 +9,9 @@ from pydantic import ValidationError
 
 from rffactory.core.errors import InputError, dotted, no_such
 from rffactory.recordings.datatypes import Datatype, datatype_of
+from rffactory.recordings.faults import check_samples, empty, reading
 from rffactory.recordings.formats.arrays import Array, combine, parts, scalar_of
-from rffactory.recordings.recording import Exported, Recording, RowSet, SetCard, check_samples, empty, reading
+from rffactory.recordings.recording import Exported, Recording, RowSet, SetCard
 
 SPLITS = ("train", "val", "test")
 UNLABELLED = "unlabelled"

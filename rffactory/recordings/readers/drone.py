@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from rffactory.core.errors import InputError
+from rffactory.recordings.faults import cut_off, reading
 from rffactory.recordings.formats.arrays import Array, Index
 from rffactory.recordings.formats.loaded import Arrays, loaded
 from rffactory.recordings.formats.names import tuning
 from rffactory.recordings.formats.rows import from_rows
-from rffactory.recordings.recording import Recording, Stated, cut_off, reading
+from rffactory.recordings.recording import Recording, Stated
 
 SUFFIXES = (".pt",)
 SAMPLE_RATE = 14e6

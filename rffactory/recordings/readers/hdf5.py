@@ -3,13 +3,14 @@
 from pathlib import Path
 
 from rffactory.core.errors import InputError
-from rffactory.recordings.formats.arrays import fact, from_arrays, read_facts
+from rffactory.recordings.faults import reading
 from rffactory.recordings.formats.digital_rf import PROPERTIES, read_channel, read_file
 from rffactory.recordings.formats.h5 import contents
 from rffactory.recordings.formats.names import tuning
 from rffactory.recordings.formats.radioml import is_radioml, read_radioml
 from rffactory.recordings.formats.spellings import CENTRE_NAMES, RATE_NAMES
-from rffactory.recordings.recording import Recording, Stated, reading
+from rffactory.recordings.formats.variables import from_arrays, nearest_fact, read_facts
+from rffactory.recordings.recording import Recording, Stated
 
 SUFFIXES = (".h5", ".hdf5", ".hdf", ".he5")
 
@@ -26,5 +27,5 @@ def read(path: Path, stated: Stated) -> Recording:
         if not is_radioml(arrays):
             return from_arrays(path, arrays, stated, attributes)
         facts = read_facts(arrays, attributes)
-        rate, centre = (fact(path, facts, names, None, "X") for names in (RATE_NAMES, CENTRE_NAMES))
+        rate, centre = (nearest_fact(path, facts, names, None, "X") for names in (RATE_NAMES, CENTRE_NAMES))
         return read_radioml(path, arrays, tuning(path, stated, rate, centre))

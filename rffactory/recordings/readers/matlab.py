@@ -8,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from rffactory.recordings.formats.arrays import Array, Index, from_arrays
+from rffactory.recordings.faults import reading
+from rffactory.recordings.formats.arrays import Array, Index
 from rffactory.recordings.formats.h5 import contents
 from rffactory.recordings.formats.loaded import Arrays, check_size, loaded
 from rffactory.recordings.formats.mat5 import check_structure
-from rffactory.recordings.recording import Recording, Stated, reading
+from rffactory.recordings.formats.variables import from_arrays
+from rffactory.recordings.recording import Recording, Stated
 
 SUFFIXES = (".mat",)
 _HDF5 = b"\x89HDF"

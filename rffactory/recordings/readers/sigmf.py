@@ -4,71 +4,23 @@ The `sigmf` package is not used here: it misreads files in which several capture
 """
 
 import tarfile
-from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, Field, ValidationError
 
-from rffactory.core.errors import InputError, dotted
+from rffactory.core.errors import InputError
 from rffactory.recordings.datatypes import Datatype, parse_datatype
+from rffactory.recordings.faults import count_samples, cut_off, reading, require
 from rffactory.recordings.formats.names import read_name, tuning
 from rffactory.recordings.formats.rows import read_card, row_set
-from rffactory.recordings.recording import (
-    Annotation,
-    Exported,
-    Recording,
-    RowSet,
-    Stated,
-    count_samples,
-    cut_off,
-    pick_channel,
-    reading,
-    require,
-)
+from rffactory.recordings.formats.sigmf_meta import Capture, Global, Metadata, annotations_of, parse_metadata
+from rffactory.recordings.recording import Exported, Recording, RowSet, Stated
 from rffactory.recordings.stored import Interleaved
 
 META, DATA, ARCHIVE = ".sigmf-meta", ".sigmf-data", ".sigmf"
 SUFFIXES = (META, DATA, ARCHIVE)
-
-
-class _Global(BaseModel):
-    datatype: str | None = Field(None, alias="core:datatype")
-    sample_rate: float | None = Field(None, alias="core:sample_rate", gt=0, allow_inf_nan=False)
-    channels: int = Field(1, alias="core:num_channels", ge=1)
-    offset: int = Field(0, alias="core:offset", ge=0)
-    trailing_bytes: int = Field(0, alias="core:trailing_bytes", ge=0)
-    dataset: str | None = Field(None, alias="core:dataset")
-    card: Any = Field(None, alias="rffactory:card")
-
-
-class _Capture(BaseModel):
-    start: int = Field(0, alias="core:sample_start", ge=0)
-    time: Any = Field("", alias="core:datetime")
-    header_bytes: int = Field(0, alias="core:header_bytes", ge=0)
-    frequency: float | None = Field(None, alias="core:frequency", allow_inf_nan=False)
-
-
-class _Annotation(BaseModel, coerce_numbers_to_str=True):
-    start: int = Field(0, alias="core:sample_start", ge=0)
-    count: int | None = Field(None, alias="core:sample_count", ge=0)
-    label: str | None = Field(None, alias="core:label")
-    description: str | None = Field(None, alias="core:description")
-    comment: str | None = Field(None, alias="core:comment")
-    low: float | None = Field(None, alias="core:freq_lower_edge", allow_inf_nan=False)
-    high: float | None = Field(None, alias="core:freq_upper_edge", allow_inf_nan=False)
-    split: str | None = Field(None, alias="rffactory:split")
-    group: str = Field("", alias="rffactory:group")
-    snr_db: float = Field(np.nan, alias="rffactory:snr_db")
-
-
-class _Metadata(BaseModel):
-    overall: _Global = Field(alias="global")
-    captures: list[_Capture] = []
-    annotations: list[_Annotation] = []
 
 
 def read(path: Path, stated: Stated) -> Recording:
@@ -78,7 +30,7 @@ def read(path: Path, stated: Stated) -> Recording:
     else:
         meta_path = _present(_half(path, META), beside=path)
         meta = _read_metadata(meta_path)
-        data_path = _present(_dataset(meta_path, meta), beside=path)
+        data_path = _present(_data_file(meta_path, meta), beside=path)
         with reading(data_path):
             first_byte, n_bytes = 0, data_path.stat().st_size
     overall = meta.overall
@@ -88,7 +40,7 @@ def read(path: Path, stated: Stated) -> Recording:
         datatype=stated.datatype or overall.datatype,
     )
     datatype, channels = _form(meta_path, overall, stated)
-    channel = pick_channel(meta_path, channels, stated)
+    channel = stated.pick_channel(meta_path, channels)
     other_bytes = sum(capture.header_bytes for capture in meta.captures) + overall.trailing_bytes
     total = count_samples(data_path, n_bytes - other_bytes, datatype, channels)
     if (last := meta.captures[-1].start) >= total:
@@ -96,13 +48,13 @@ def read(path: Path, stated: Stated) -> Recording:
     runs = _runs(meta.captures, total, first_byte, datatype.sample_bytes * channels)
     stored = Interleaved(data_path, datatype, runs, channels, channel)
     rate, centre = tuning(meta_path, stated, overall.sample_rate, meta.captures[0].frequency)
-    annotations = tuple(_annotations(data_path, meta, total, rate, centre))
+    annotations = tuple(annotations_of(data_path, meta, total, rate, centre))
     rows = None if overall.card is None else _rows(meta_path, meta, total)
     day = str(meta.captures[0].time or "")[:10]
     return Recording(path, (data_path,), datatype, rate, centre, stored.layout, stored, annotations, rows, day)
 
 
-def _rows(path: Path, meta: _Metadata, total: int) -> RowSet:
+def _rows(path: Path, meta: Metadata, total: int) -> RowSet:
     """In an export, each annotation that has a split is a row. The others are its bursts."""
     card = read_card(path, meta.overall.card)
     notes = sorted((note for note in meta.annotations if note.split), key=lambda note: note.start)
@@ -120,36 +72,23 @@ def samples_file(meta_path: Path) -> Path:
     if (usual := _half(meta_path, DATA)).exists():
         return usual
     try:
-        return _dataset(meta_path, _read_metadata(meta_path))
+        return _data_file(meta_path, _read_metadata(meta_path))
     except InputError:
         return usual
 
 
-def _read_metadata(path: Path) -> _Metadata:
+def _read_metadata(path: Path) -> Metadata:
     with reading(path):
-        return _parse(path, path.read_bytes())
-
-
-def _parse(path: Path, content: bytes) -> _Metadata:
-    """The captures come in order, at least one, and count from the file's first sample."""
-    try:
-        meta = _Metadata.model_validate_json(content.decode("utf-8-sig", errors="replace"))
-    except ValidationError as error:
-        first = error.errors()[0]
-        cause = f"{dotted(first['loc'])} {first['msg']}".strip()
-        raise InputError(f"{path}: not valid SigMF: {cause}. Mend the file.") from None
-    meta.captures = sorted(meta.captures, key=lambda capture: capture.start) or [_Capture.model_validate({})]
-    for capture in meta.captures:
-        capture.start = max(capture.start - meta.overall.offset, 0)
-    return meta
+        return parse_metadata(path, path.read_bytes())
 
 
 def _half(path: Path, suffix: str) -> Path:
+    """The half of a pair that has `suffix`, in whichever letter case it exists."""
     spellings = [path, *(path.with_suffix(one) for one in (suffix, suffix.upper(), suffix.replace("sigmf", "SigMF")))]
     return next((half for half in spellings if half.suffix.lower() == suffix and half.exists()), spellings[1])
 
 
-def _dataset(meta_path: Path, meta: _Metadata) -> Path:
+def _data_file(meta_path: Path, meta: Metadata) -> Path:
     usual = _half(meta_path, DATA)
     named = meta_path.parent / Path(meta.overall.dataset or usual).name
     # A renamed pair still holds its old name.
@@ -164,7 +103,7 @@ def _present(half: Path, *, beside: Path) -> Path:
     return half
 
 
-def _open_archive(path: Path, stated: Stated) -> tuple[_Metadata, int, int]:
+def _open_archive(path: Path, stated: Stated) -> tuple[Metadata, int, int]:
     """The metadata, and the offset and size of the samples."""
     with reading(path, "an uncompressed SigMF archive"), tarfile.open(path, "r:") as archive:
         members = {PurePosixPath(member.name): member for member in archive if member.isfile()}
@@ -176,7 +115,7 @@ def _open_archive(path: Path, stated: Stated) -> tuple[_Metadata, int, int]:
         name = metas.get(stated.variable or "") or next(iter(metas.values()))
         file = archive.extractfile(members[name])
         assert file
-        meta = _parse(path, file.read())
+        meta = parse_metadata(path, file.read())
     data = members.get(name.with_suffix(DATA)) or members.get(name.parent / (meta.overall.dataset or ""))
     if data is None:
         raise cut_off(path, f"{name.with_suffix(DATA).name} is missing from the archive")
@@ -185,7 +124,7 @@ def _open_archive(path: Path, stated: Stated) -> tuple[_Metadata, int, int]:
     return meta, data.offset_data, data.size
 
 
-def _form(path: Path, overall: _Global, stated: Stated) -> tuple[Datatype, int]:
+def _form(path: Path, overall: Global, stated: Stated) -> tuple[Datatype, int]:
     """The datatype and the number of channels. Two real channels are I and Q, as in a WAV, unless one is asked for."""
     try:
         datatype = parse_datatype(stated.datatype or overall.datatype)
@@ -197,36 +136,9 @@ def _form(path: Path, overall: _Global, stated: Stated) -> tuple[Datatype, int]:
     return datatype, overall.channels
 
 
-def _runs(captures: list[_Capture], total: int, skipped: int, size: int) -> Iterator[tuple[int, int]]:
+def _runs(captures: list[Capture], total: int, skipped: int, size: int) -> Iterator[tuple[int, int]]:
+    """The byte offset and count of the samples between headers. `size` is a sample's bytes."""
     headed = [(capture.start, capture.header_bytes) for capture in captures if capture.header_bytes]
     for (start, header), (stop, _) in pairwise([(0, 0), *headed, (total, 0)]):
         skipped += header
         yield skipped + start * size, stop - start
-
-
-def _annotations(path: Path, meta: _Metadata, total: int, rate: float, centre: float | None) -> Iterator[Annotation]:
-    starts = [capture.start for capture in meta.captures]
-    stops = [*starts[1:], total]
-    for note in meta.annotations:
-        start = note.start - meta.overall.offset
-        if start >= total:
-            raise cut_off(path, f"it has {total} samples, but an annotation starts at sample {start}")
-        index = max(bisect_right(starts, max(start, 0)) - 1, 0)
-        stop = stops[index] if note.count is None else min(start + note.count, total)
-        if stop <= max(start, 0):  # It marks an instant, or lies in an earlier file of a split recording.
-            continue
-        label = next((text.strip() for text in (note.label, note.description, note.comment) if text), "")
-        tuned = meta.captures[index].frequency
-        edges = [edge for edge in (note.low, note.high) if edge is not None]
-        origin = _origin(edges, tuned, centre, rate)
-        low, high = (None if edge is None else edge - origin for edge in (note.low, note.high))
-        if low is not None and high is not None and low > high:
-            low, high = high, low
-        yield Annotation(max(start, 0), stop, label, low, high)
-
-
-def _origin(edges: list[float], tuned: float | None, centre: float | None, rate: float) -> float:
-    """What the edges count from: the capture's frequency if it has one, unless only the other reading is in band."""
-    origins = (tuned, 0.0) if tuned is not None else (0.0, centre or 0.0)
-    middle = sum(edges) / max(len(edges), 1)
-    return next((origin for origin in origins if abs(middle - origin) <= rate / 2), origins[0])

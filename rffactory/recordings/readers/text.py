@@ -2,121 +2,65 @@
 
 import csv
 import math
-import re
 import warnings
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from rffactory.core.errors import InputError, no_such
 from rffactory.recordings.datatypes import datatype_of, parse_datatype
+from rffactory.recordings.faults import empty, reading
 from rffactory.recordings.formats.arrays import Array, ArraySamples, Index
+from rffactory.recordings.formats.csv_form import NUMBER, Form, find_form, iq_columns
 from rffactory.recordings.formats.delimited import cells, head
 from rffactory.recordings.formats.loaded import Arrays, check_size, loaded
 from rffactory.recordings.formats.names import tuning
-from rffactory.recordings.formats.spellings import IQ_NAMES, squeeze
-from rffactory.recordings.recording import Recording, Stated, empty, reading
+from rffactory.recordings.recording import Recording, Stated
 from rffactory.recordings.table import is_table
 
 SUFFIXES = (".csv", ".tsv")
-_NUMBER = re.compile(r"[+-]?((\d++[.,]?\d*+|[.,]\d++)(e[+-]?\d++)?|nan|inf)", re.IGNORECASE)
 # Fewer rows than this, under headings that are not I and Q, are somebody's notes.
 _MANY_ROWS = 64
-
-
-class _Form(NamedTuple):
-    above: int
-    """How many lines stand above the numbers."""
-    delimiter: str
-    decimal: str
-    width: int
-    names: tuple[str, ...]
-    n_rows: int
-    """Of those that were looked at."""
 
 
 def is_capture(path: Path) -> bool:
     """Whether a CSV holds samples, not labels or notes. One that cannot be told is taken, so that opening names it."""
     try:
-        form = _find_form(lines := head(path))
+        form = find_form(lines := head(path, errors="ignore"))
     except OSError:
         return True
     except csv.Error:
         return False
     if form is None or is_table(path):
         return not any(lines)
-    if _iq_columns(form.names):
+    if iq_columns(form.names):
         return True
-    return form.width <= 2 and form.n_rows >= _MANY_ROWS if form.names else form.above == 0 or form.n_rows >= _MANY_ROWS
+    is_long = form.n_rows >= _MANY_ROWS
+    return form.width <= 2 and is_long if form.names else form.above == 0 or is_long
 
 
 def read(path: Path, stated: Stated) -> Recording:
     if is_table(path):
         raise InputError(f"{path}: this is a list of labelled files, not a capture. Give one of the files it lists.")
     with reading(path, "a CSV"):
-        load = (_load, path, stated.variable, stated.datatype)
-        values = loaded(*load)[""]
-    array = Array(values.shape, values.dtype, partial(_fetch, load))
+        whole = loaded(_load, path, stated.variable, stated.datatype)
+    values = whole["values"]
+    array = Array(values.shape, values.dtype, partial(_fetch, path, stated.variable, stated.datatype))
     datatype = datatype_of(values.dtype, real=len(values) == 1)
     stored = ArraySamples(path, datatype, tuple((array, (row, None)) for row in range(len(values))))
-    return Recording(path, (path,), datatype, *tuning(path, stated), f"columns {loaded(*load)['columns']}", stored)
+    return Recording(path, (path,), datatype, *tuning(path, stated), f"columns {whole['columns']}", stored)
 
 
-def _fetch(load: tuple, index: Index) -> np.ndarray:
-    return loaded(*load)[""][index]
-
-
-def _find_form(lines: list[str]) -> _Form | None:
-    """By a header that names I and Q, or else by the way to split that finds the most numbers."""
-    forms = []
-    for delimiter in (",", ";", "\t", " "):
-        rows = [(number, row) for number, line in enumerate(lines) if (row := cells(line, delimiter))]
-        numeric = [(number, row) for number, row in rows if all(map(_NUMBER.fullmatch, row))]
-        # A comma is a decimal mark only beside another delimiter.
-        comma = delimiter != "," and any("," in cell and _NUMBER.fullmatch(cell) for _, row in rows for cell in row)
-        decimal = "," if comma else "."
-        for number, _ in rows:
-            names = tuple(cells(lines[number].lstrip("#% "), delimiter))
-            if _iq_columns(names) and (delimiter != " " or any(len(row) == len(names) for _, row in numeric)):
-                return _Form(number + 1, delimiter, decimal, len(names), names, len(rows))
-        if not numeric:
-            continue
-        widths = [len(row) for _, row in numeric]
-        width = max(set(widths), key=lambda one: (widths.count(one), one))
-        # The samples begin after the last line of words above their first full row, even if with a faulty row.
-        full = next(number for number, row in numeric if len(row) == width)
-        words = [number for number, row in rows if number < full and not _is_data(row)]
-        above = next(number for number, _ in rows if not words or number > words[-1])
-        names = _names(lines[words[-1]], delimiter, width) if words else ()
-        forms.append(_Form(above, delimiter, decimal, width, names, widths.count(width)))
-    return max(forms, key=lambda form: (form.n_rows * form.width, form.decimal == "."), default=None)
-
-
-def _is_data(row: list[str]) -> bool:
-    """Sound or not. A setting such as `Sample rate,250000` is not data."""
-    first = next(cell for cell in row if cell)
-    spoilt = re.search(r"\d\W\d|^#[A-Z]|^n/?a$", first, re.IGNORECASE) and _NUMBER.fullmatch(row[-1])
-    return bool(_NUMBER.fullmatch(first) or spoilt)
-
-
-def _names(line: str, delimiter: str, width: int) -> tuple[str, ...]:
-    """The headings, if `line` has one for each column. A title has fewer, and a setting has a number."""
-    names = cells(line.lstrip("#% "), delimiter)
-    return tuple(names) if len(names) == width and not any(map(_NUMBER.fullmatch, names)) else ()
-
-
-def _iq_columns(names: tuple[str, ...]) -> list[int]:
-    keys = [squeeze(re.sub(r"[(\[].*", "", name)) for name in names]
-    return next(([keys.index(i), keys.index(q)] for i, q in IQ_NAMES if i in keys and q in keys), [])
+def _fetch(path: Path, variable: str | None, datatype: str | None, index: Index) -> np.ndarray:
+    return loaded(_load, path, variable, datatype)["values"][index]
 
 
 def _load(path: Path, variable: str | None, datatype: str | None) -> Arrays:
-    """Under "", the values as (1 or 2, samples); under "columns", where they were."""
+    """The `values`, as (1 or 2, samples), and the numbers of the `columns` that they were in."""
     check_size(path, path.stat().st_size, "as SigMF, NumPy or raw IQ")
-    if (form := _find_form(head(path))) is None:
+    if (form := find_form(head(path))) is None:
         raise InputError(f"{path}: it holds no samples. Save I and Q as two columns of numbers.")
     named = _named_columns(path, form, variable)
     values = _parse(path, form, named)
@@ -124,26 +68,26 @@ def _load(path: Path, variable: str | None, datatype: str | None) -> Arrays:
         raise empty(path)
     if not named:
         values, named = _unnamed_columns(path, form, values)
-    return {"": _as_stored(values, datatype), "columns": np.array(named)}
+    return {"values": _as_stored(values, datatype), "columns": np.array(named)}
 
 
-def _named_columns(path: Path, form: _Form, variable: str | None) -> list[int]:
+def _named_columns(path: Path, form: Form, variable: str | None) -> list[int]:
     if variable is not None and form.names:
         wanted = [name.strip() for name in variable.split(",", 1)]
         if all(name in form.names for name in wanted):
             return [form.names.index(name) for name in wanted]
-        if not _iq_columns(form.names):
+        if not iq_columns(form.names):
             missing = next(name for name in wanted if name not in form.names)
             raise InputError(f"{path}: `variable`: {no_such('column', missing, form.names)}")
-    if form.width > 1 and form.names and not _iq_columns(form.names):
+    if form.width > 1 and form.names and not iq_columns(form.names):
         raise InputError(
             f"{path}: its columns ({', '.join(form.names)}) are not called I and Q. "
             "Rename them, or give `variable`: the names of I and Q with a comma between, or of one real column."
         )
-    return _iq_columns(form.names)
+    return iq_columns(form.names)
 
 
-def _unnamed_columns(path: Path, form: _Form, values: np.ndarray) -> tuple[np.ndarray, list[int]]:
+def _unnamed_columns(path: Path, form: Form, values: np.ndarray) -> tuple[np.ndarray, list[int]]:
     """The first two, if there is nothing else but zeros. A first column that only rises is the time."""
     columns = list(range(form.width))
     while len(columns) > 2 and not values[columns[-1]].any():
@@ -157,7 +101,7 @@ def _unnamed_columns(path: Path, form: _Form, values: np.ndarray) -> tuple[np.nd
     return values[columns], columns
 
 
-def _parse(path: Path, form: _Form, named: list[int]) -> np.ndarray:
+def _parse(path: Path, form: Form, named: list[int]) -> np.ndarray:
     import pandas as pd
 
     columns = named or list(range(form.width))
@@ -185,7 +129,7 @@ def _parse(path: Path, form: _Form, named: list[int]) -> np.ndarray:
     return _parse_slowly(path, form, columns)
 
 
-def _parse_slowly(path: Path, form: _Form, columns: list[int]) -> np.ndarray:
+def _parse_slowly(path: Path, form: Form, columns: list[int]) -> np.ndarray:
     """For what pandas refuses: it finds the line at fault, and takes rows that are only untidy."""
 
     def numbers(line: int, row: list[str]) -> list[float]:
@@ -196,7 +140,7 @@ def _parse_slowly(path: Path, form: _Form, columns: list[int]) -> np.ndarray:
             )
         texts = [row[column].replace(form.decimal, ".").replace("\N{MINUS SIGN}", "-") for column in columns]
         for column, text in zip(columns, texts, strict=True):
-            if "," in text or not _NUMBER.fullmatch(text) or not math.isfinite(float(text)):
+            if "," in text or not NUMBER.fullmatch(text) or not math.isfinite(float(text)):
                 raise InputError(f"{path}: line {line}: {row[column]!r} is not a sample. Mend or remove the line.")
         return [float(text) for text in texts]
 

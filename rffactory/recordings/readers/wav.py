@@ -10,8 +10,9 @@ from typing import BinaryIO
 
 from rffactory.core.errors import InputError
 from rffactory.recordings.datatypes import Datatype, parse_datatype
+from rffactory.recordings.faults import cut_off, empty, reading
 from rffactory.recordings.formats.names import read_name, tuning
-from rffactory.recordings.recording import Recording, Stated, cut_off, empty, pick_channel, reading
+from rffactory.recordings.recording import Recording, Stated
 from rffactory.recordings.stored import Interleaved
 
 SUFFIXES = (".wav", ".wave", ".rf64", ".bw64")
@@ -37,7 +38,7 @@ def read(path: Path, stated: Stated) -> Recording:
     if channels == 2 and stated.channel is None:
         datatype, channels = datatype.as_complex(), 1
     runs = [(offset, size // (datatype.sample_bytes * channels)) for offset, size in data]
-    stored = Interleaved(path, datatype, runs, channels, pick_channel(path, channels, stated))
+    stored = Interleaved(path, datatype, runs, channels, stated.pick_channel(path, channels))
     if not len(stored):
         raise empty(path)
     tuned = tuning(path, stated, rate, _centre(path, notes.get(b"auxi", b"")))

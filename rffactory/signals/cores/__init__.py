@@ -1,1 +1,1 @@
-"""What the families of everyday signals are built on."""
+"""What the signals are built on: modulators that a family shares, and hopping."""

@@ -6,11 +6,14 @@ from numpy.random import Generator
 from pydantic import Field
 
 from rffactory.core.clip import Clip
+from rffactory.core.units import Rate
 from rffactory.dsp.pulse import continuous_phase, phase_pulse, symbols_needed
 from rffactory.signals.base import KeyedParams
 from rffactory.signals.cores.symbols import random_symbols
 
 Bt = Annotated[float, Field(ge=0.1, le=2, description="The Gaussian filter's bandwidth times the symbol's length.")]
+Deviation = Annotated[Rate, Field(description="From the carrier to the outermost tone, not from tone to tone.")]
+Tones = Annotated[int, Field(ge=2, le=256, description="Number of tones, evenly spaced.")]
 
 
 class CpmParams(KeyedParams):

@@ -1,5 +1,6 @@
 """A whole packet of the IEEE 802.11 OFDM physical layer (802.11a, g and p), at 64 samples to the useful symbol."""
 
+import math
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -87,14 +88,27 @@ def _modulate(bits: np.ndarray, mode: Mode) -> np.ndarray:
 
 @lru_cache(maxsize=64)
 def _header(mode: Mode, size: int) -> np.ndarray:
-    bits = np.r_[to_bits(mode.field, 4), 0, to_bits(size, 12)[::-1]]
-    return _modulate(np.r_[bits, bits.sum() & 1, [0] * 6].astype(np.uint8), MODES[0])
+    """The SIGNAL symbol: the rate, a reserved bit, the length, parity and a tail."""
+    bits = np.zeros(24, np.uint8)
+    bits[:4], bits[5:17] = to_bits(mode.field, 4), to_bits(size, 12)[::-1]
+    bits[17] = bits.sum() & 1
+    return _modulate(bits, MODES[0])
+
+
+def _data_symbols(size: int, mode: Mode) -> int:
+    """For 16 service bits, `size` bytes and 6 tail bits."""
+    return math.ceil((16 + 8 * size + 6) / mode.data_bits)
+
+
+def packet_length(size: int, mode: Mode) -> int:
+    """In samples, for `size` bytes."""
+    return 320 + 80 * (1 + _data_symbols(size, mode)) + 1
 
 
 def packet(psdu: bytes, mode: Mode, *, seed: int) -> np.ndarray:
     """Both training fields, SIGNAL and DATA, joined with the one-sample window of the standard's example."""
     end = 16 + 8 * len(psdu)
-    bits = _scrambler(seed)[: -(-(end + 6) // mode.data_bits) * mode.data_bits].copy()
+    bits = _scrambler(seed)[: _data_symbols(len(psdu), mode) * mode.data_bits].copy()
     bits[16:end] ^= bits_of(psdu)
     bits[end : end + 6] = 0
 

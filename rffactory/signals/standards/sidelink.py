@@ -3,14 +3,14 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
 from rffactory.core.clip import Clip
-from rffactory.dsp.coding import shift_register, to_bits
+from rffactory.dsp.coding import shift_register
 from rffactory.dsp.ofdm import ofdm
 from rffactory.dsp.shift import from_phase
 from rffactory.signals.standards.frames import Frame, FramedParams, send
@@ -18,6 +18,8 @@ from rffactory.signals.standards.frames import Frame, FramedParams, send
 BLOCK = 12
 """Subcarriers in a resource block."""
 SYMBOLS = 14
+GOLD_SKIPPED = 1600
+_SEED_BITS = 1 << np.arange(31)
 
 
 class SidelinkParams(FramedParams):
@@ -43,7 +45,7 @@ class Carrier:
     frequency: float = 0.0
     """NR turns each symbol back by the phase of this radio frequency at the start of its useful part."""
 
-    @property
+    @cached_property
     def n_fft(self) -> int:
         return 2 ** math.ceil(math.log2(BLOCK * self.blocks / 0.85))
 
@@ -55,7 +57,7 @@ class Carrier:
     def occupied(self) -> float:
         return BLOCK * self.blocks * self.spacing
 
-    @property
+    @cached_property
     def slots(self) -> int:
         """In a millisecond."""
         return round(self.spacing / 15e3)
@@ -66,16 +68,21 @@ class Carrier:
         longer = np.arange(SYMBOLS * self.slots).reshape(-1, SYMBOLS) % (7 * self.slots) == 0
         return self.n_fft * 144 // 2048 + longer * round(self.sample_rate / 1.92e6)
 
+    @cached_property
+    def turns(self) -> np.ndarray:
+        """(slots, symbols, 1): the factor by which `frequency` turns each symbol."""
+        starts = (self.prefixes + self.n_fft).cumsum() - self.n_fft
+        return from_phase(-self.frequency / self.sample_rate * starts).reshape(-1, SYMBOLS, 1)
+
     def slot_length(self, slot: int) -> int:
         return int(self.prefixes[slot % self.slots].sum()) + SYMBOLS * self.n_fft
 
     def frame(self, grid: np.ndarray, slot: int) -> Frame:
         """A slot whose first symbols are `grid`, (symbols, subcarriers), and whose others are silent."""
-        every, slot, first = self.prefixes, slot % self.slots, self.shift - BLOCK * self.blocks / 2
+        slot, first = slot % self.slots, self.shift - BLOCK * self.blocks / 2
         if self.frequency:
-            starts = ((every + self.n_fft).cumsum().reshape(every.shape) - self.n_fft)[slot, : len(grid)]
-            grid = grid * from_phase(-self.frequency / self.sample_rate * starts)[:, None]
-        iq = ofdm(grid, n_fft=self.n_fft, prefixes=every[slot, : len(grid)], first=first)
+            grid = grid * self.turns[slot, : len(grid)]
+        iq = ofdm(grid, n_fft=self.n_fft, prefixes=self.prefixes[slot, : len(grid)], first=first)
         used = np.flatnonzero(grid.any(axis=0)) + first
         band = (used[0] - 0.5) * self.spacing, (used[-1] + 0.5) * self.spacing
         return Frame(iq, band, self.slot_length(slot) - len(iq))
@@ -101,7 +108,8 @@ def send_slots(
         if rng.random() >= params.sync:
             return carrier.frame(data(slot), slot)
         grid = sync()
-        return carrier.frame(np.pad(grid, [(0, 0), ((BLOCK * carrier.blocks - grid.shape[1]) // 2,) * 2]), slot)
+        unused = (BLOCK * carrier.blocks - grid.shape[1]) // 2
+        return carrier.frame(np.pad(grid, [(0, 0), (unused, unused)]), slot)
 
     return send(
         frame_at, carrier.sample_rate, aligned=params.aligned, n_samples=n_samples, sample_rate=sample_rate, rng=rng
@@ -110,9 +118,13 @@ def send_slots(
 
 def gold(seed: int, count: int) -> np.ndarray:
     """The pseudo-random bits of TS 36.211 clause 7.2 and TS 38.211 clause 5.2.1."""
-    return _fixed_half(count) ^ shift_register((0, 1, 2, 3), to_bits(seed, 31)[::-1], 1600 + count)[1600:]
+    fixed, by_bit = _gold_parts(1 << count.bit_length())
+    return fixed[:count] ^ np.bitwise_xor.reduce(by_bit[np.flatnonzero(seed & _SEED_BITS), :count])
 
 
-@lru_cache(maxsize=64)
-def _fixed_half(count: int) -> np.ndarray:
-    return shift_register((0, 3), to_bits(1, 31)[::-1], 1600 + count)[1600:]
+@cache
+def _gold_parts(count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first register's bits, and the second's for each bit of the seed: it is linear, so theirs add up."""
+    starts = np.eye(31, dtype=np.uint8)
+    by_bit = np.array([shift_register((0, 1, 2, 3), start, GOLD_SKIPPED + count) for start in starts])
+    return shift_register((0, 3), starts[0], GOLD_SKIPPED + count)[GOLD_SKIPPED:], by_bit[:, GOLD_SKIPPED:]

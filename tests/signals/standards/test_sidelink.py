@@ -9,47 +9,14 @@ from scipy import signal
 import rffactory as rf
 from rffactory.signals import lte_v2x, nr_v2x
 from rffactory.signals.cores.symbols import constellation
-from rffactory.signals.standards.ieee80211 import MODES, packet
 from rffactory.signals.standards.sidelink import Carrier, gold
 from support import likeness, mean_power
 
-ANNEX_G = (
-    bytes.fromhex("0402002e006008cd37a60020d6013cf1006008ad3baf0000")
-    + b"Joy, bright spark of divinity,\nDaughter of Elysium,\nFire-insired we trea"
-    + bytes.fromhex("da5799ed")
-)
 MODEM_WORD = bytes.fromhex("40e26800")
 
 
 def rng():
     return np.random.default_rng(0)
-
-
-def test_the_annex_g_packet_has_the_printed_samples():
-    iq = packet(ANNEX_G, MODES[5], seed=0b1011101)
-    printed = {0: 0.023 + 0.023j, 1: -0.132 + 0.002j, 160: -0.055 + 0.023j, 161: 0.012 - 0.098j, 321: 0.033 - 0.044j}
-    printed |= {402: 0.011 - 0.100j, 561: -0.099 - 0.048j, 801: 0.029 + 0.025j, 880: -0.006 + 0.005j}
-    assert len(iq) == 881
-    np.testing.assert_allclose(iq[list(printed)], list(printed.values()), atol=7.1e-4)
-
-
-def test_the_annex_g_packet_equals_the_whole_table(recordings):
-    table = np.load(recordings / "wifi/npy/ieee_full_packet_test_case.npy")
-    later_edition = ANNEX_G[:-4] + bytes.fromhex("673321b6")  # which corrects the checksum
-    np.testing.assert_allclose(packet(later_edition, MODES[5], seed=0b1011101), table, atol=7.2e-4)
-
-
-@pytest.mark.parametrize(
-    ("rate", "data_bits", "points"),
-    [(3, 24, 2), (4.5, 36, 2), (6, 48, 4), (9, 72, 4), (12, 96, 16), (18, 144, 16), (24, 192, 64), (27, 216, 64)],
-)
-def test_each_rate_has_its_length_and_constellation(rate, data_bits, points):
-    iq = rf.simulate("its_g5", sample_rate=10e6, length=60_000, data_rate=rate, payload=2000, gap=1, aligned=True)
-    symbols = -(-(22 + 8 * 2000) // data_bits)
-    assert np.flatnonzero(iq)[-1] == 400 + 80 * symbols
-    cells = np.fft.fft(iq[400:][: 80 * symbols].reshape(-1, 80)[:, 16:])
-    data = cells[:, [1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 15]] / cells[0, 7]
-    assert len(np.unique(data.round(2) + 0.0)) == points
 
 
 def demodulate(iq, carrier, start=0):
@@ -146,34 +113,3 @@ def test_nr_numerology_and_waveform_equal_py3gpps(bandwidth, spacing, n_fft, pre
 
 def test_at_60_khz_only_every_other_slot_has_a_long_prefix():
     assert [Carrier(24, 60e3).slot_length(slot) for slot in range(4)] == [7688, 7672, 7688, 7672]
-
-
-@pytest.mark.parametrize(("kind", "native"), [("its_g5", 10e6), ("lte_v2x", 15.36e6), ("nr_v2x", 15.36e6)])
-@pytest.mark.parametrize("rate", [11.52e6, 25e6, 61.44e6, 23_456_789])
-def test_any_rate_gives_the_same_waveform(kind, native, rate):
-    settings = {"aligned": True, "phase": 0, "seed": 4}
-    own = rf.simulate(kind, sample_rate=native, length=6000, **settings)
-    other = rf.simulate(kind, sample_rate=rate, length=int(6000 * rate / native), **settings)
-    places = np.arange(500, 3000, 7)
-    assert likeness(np.sinc(places[:, None] * native / rate - np.arange(6000)) @ own, other[places]) > 0.998
-
-
-@pytest.mark.parametrize("kind", ["its_g5", "lte_v2x", "nr_v2x"])
-def test_a_short_example_of_sparse_traffic_is_never_empty(kind):
-    sparse = {"gap": 0.1} if kind == "its_g5" else {"load": 0}
-    examples = [rf.simulate(kind, sample_rate=20e6, length=64, seed=seed, **sparse) for seed in range(40)]
-    assert min(map(np.count_nonzero, examples)) >= 32
-
-
-@pytest.mark.parametrize(
-    ("kind", "settings", "words"),
-    [
-        ("its_g5", {"data_rate": 54}, "Choose from 3, 4.5, 6"),
-        ("lte_v2x", {"bandwidth": "15 MHz"}, "Choose from 10 MHz, 20 MHz"),
-        ("lte_v2x", {"bandwidth": "20 MHz"}, "raise `sample_rate`"),
-        ("nr_v2x", {"symbols": 10, "references": 4}, "no room"),
-    ],
-)
-def test_what_the_standard_lacks_is_refused(kind, settings, words):
-    with pytest.raises(rf.InputError, match=words):
-        rf.simulate(kind, sample_rate=15.36e6, length=100, **settings)

@@ -28,9 +28,8 @@ def check_hopping(params: "SignalParams", carrier: float, window: Window) -> Non
         raise ValueError(
             "none of its channels is in the band. `frequency` is their middle, as an offset from the centre"
         )
-    if (
-        start := params.start or 0
-    ) >= window.duration and not -params.duration < start - params.period < window.duration:
+    start = params.start or 0
+    if start >= window.duration and not -params.duration < start - params.period < window.duration:
         raise ValueError("with this `start`, no burst falls in an example. Leave it out")
     if params.reply and params.duration + params.reply_after + params.reply > params.period:
         raise ValueError("a burst, the wait and the `reply` are together longer than `period`")
@@ -47,16 +46,15 @@ def hopping_start(duration: float, period: float, window: Window, rng: Generator
 
 
 def hops_of(params: "SignalParams", window: Window, rng: Generator) -> list[Placed]:
-    """From a point in the cycle at which one of the bursts that are half in the window is on a channel in the band."""
+    """The bursts and their replies. The cycle is entered so that the window holds half of a burst that is in band."""
     assert params.period and params.duration and params.start is not None and params.frequency is not None
     starts = np.arange(params.start - params.period, window.duration, params.period)
     held = np.minimum(starts + params.duration, window.duration) - np.maximum(starts, 0)
     halves = np.flatnonzero(held >= min(params.duration / 2, held.max()))
     channels, fitting = _channels(params, params.frequency), np.zeros(0, int)
     while not len(fitting):  # a unit may have picked no channel in the band
-        cycle = channels[hop_cycle(params.hop_order, params.hop_channels, params.hop_used, rng)].repeat(
-            params.hop_every
-        )
+        visited = hop_cycle(params.hop_order, params.hop_channels, params.hop_used, rng)
+        cycle = channels[visited].repeat(params.hop_every)
         inside = np.flatnonzero(np.abs(cycle) < window.sample_rate / 2)
         fitting = np.unique((inside[:, None] - halves[: len(cycle)]) % len(cycle))
     places = cycle[(rng.choice(fitting) + np.arange(len(starts))) % len(cycle)]

@@ -1,1 +1,0 @@
-"""Where a signal's bursts go, in time and frequency."""
