@@ -1,9 +1,11 @@
 """`rffactory list`."""
 
 import re
+import shutil
+import textwrap
 from typing import Any
 
-from rffactory.cli.output import print_json, print_table
+from rffactory.cli.output import print_json
 from rffactory.core.errors import InputError, no_such
 from rffactory.core.registry import FEATURES, MODELS, REGISTRIES, Registry
 from rffactory.core.settings import fold
@@ -16,6 +18,9 @@ _SHARED_KEYS = {FEATURES: FeatureKeys, MODELS: ModelKeys}
 
 
 def show_parts(kind: str | None, *, as_json: bool) -> None:
+    if file := next((file for file in recipe_files(BUNDLED) if file.stem == kind), None):
+        text = file.read_text("utf-8")
+        return print_json({"file": str(file), "text": text}) if as_json else print(f"# {file}\n{text}", end="")
     groups = _groups()
     if kind is None or fold(kind) in groups:
         chosen = {title: group for title, group in groups.items() if kind is None or title == fold(kind)}
@@ -51,13 +56,23 @@ def _plain(markdown: str) -> str:
 
 def _print_groups(groups: dict[str, dict[str, dict[str, Any]]]) -> None:
     for title, group in groups.items():
-        print_table([f"{title.capitalize():<22}", ""], ([f"  {name}", part["summary"]] for name, part in group.items()))
+        print(title.capitalize())
+        for name, part in group.items():
+            _print_wrapped(f"  {name:<20}  ", part["summary"])
         print()
-    print("`rffactory list KIND` shows a part's settings.")
+    print("`rffactory list KIND` shows a part's settings, or a recipe's text.")
 
 
 def _print_part(kind: str, part: dict[str, Any]) -> None:
-    print(f"{kind}: {part['summary']}")
+    _print_wrapped(f"{kind}: ", part["summary"])
+    print()
     for name, own in part["settings"].items():
         default = own["default"] if own["default"] in ("", "required") else f"default {own['default']}"
-        print(f"\n{name}  ({'; '.join(filter(None, (own['value'], default)))})\n    {own['description']}".rstrip())
+        _print_wrapped(f"{name}  ", f"({'; '.join(filter(None, (own['value'], default)))})")
+        if own["description"]:
+            _print_wrapped("    ", own["description"])
+
+
+def _print_wrapped(lead: str, text: str) -> None:
+    width = max(shutil.get_terminal_size((120, 0)).columns, 60)
+    print(textwrap.fill(text, width, initial_indent=lead, subsequent_indent=" " * len(lead)) or lead)

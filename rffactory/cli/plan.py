@@ -25,25 +25,29 @@ def show_plan(name: str, settings: list[str], *, data: Path, as_json: bool) -> N
     print()
     print_table(["Stage", "Each example", "Disk", "Time"], (_row(key, stage) for key, stage in found["stages"].items()))
     verdict = "" if found["bytes"] <= found["free_bytes"] else " That does not fit: see `keep: false`."
-    print(f"\nIt needs about {show(found['bytes'], 'B')}; {data} has {show(found['free_bytes'], 'B')} free.{verdict}")
+    free = _rough(found["free_bytes"])
+    print(f"\nIt needs about {_rough(found['bytes'])}, and the disk that holds {data}/ has {free} free.{verdict}")
     for note in recipe.notes:
         print(note)
     if recipe.models:
-        print(
-            f"Training and testing will take roughly {_duration(found['training_seconds'])} on this {found['device']}."
-        )
+        device = "this CPU" if found["device"] == "cpu" else found["device"]
+        print(f"Training and testing will take roughly {_duration(found['training_seconds'])} on {device}.")
     if recipe.sweeps:
         print(f"Its tables, each of which --only builds alone: {', '.join(recipe.sweeps)}.")
 
 
 def _row(key: str, stage: dict[str, Any]) -> list[str]:
-    disk = show(stage["bytes"], "B") if stage["bytes"] else "" if stage["keep"] else "not kept"
+    disk = _rough(stage["bytes"]) if stage["bytes"] else "" if stage["keep"] else "not kept"
     return [
         key,
         " x ".join(map(str, stage["shape"] or ())),
         disk,
         _duration(stage["seconds"]) if stage["seconds"] else "",
     ]
+
+
+def _rough(n_bytes: int) -> str:
+    return show(float(f"{n_bytes:.2g}"), "B")
 
 
 def _duration(seconds: float) -> str:

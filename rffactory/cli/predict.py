@@ -32,14 +32,14 @@ def predict_files(
     if output:
         check_table(output)
     model = load_model(model_folder, closed_set=closed_set)
-    files = [file for path in paths for file in (find_captures(str(path), Path()) if path.is_dir() else [path])]
+    files = [pair for path in paths for pair in _captures(path)]
     answers, problems = [], []
-    for file in files:
+    for file, subfolder in files:
         try:
             recording = open_stated(file.expanduser(), stated)
             result = model.predict(recording, false_alarms=false_alarms)
             if sigmf:
-                result.notes.append(f"annotations in {write_annotations(recording, result, sigmf)}")
+                result.notes.append(f"annotations in {write_annotations(recording, result, sigmf / subfolder)}")
         except InputError as error:
             problems.append(str(error))
             continue
@@ -52,6 +52,13 @@ def predict_files(
     if as_json and answers:
         print_json(answers)
     raise_together(problems)
+
+
+def _captures(path: Path) -> list[tuple[Path, Path]]:
+    """Each with the subfolder of `path` that it is in, since recorders use the same names in every folder."""
+    if not path.is_dir():
+        return [(path, Path())]
+    return [(file, file.relative_to(path).parent) for file in find_captures(str(path), Path())]
 
 
 def _overruled(used: Recording, stated: Stated) -> Iterator[str]:

@@ -7,18 +7,25 @@ from typing import Any
 from rffactory.core.errors import InputError, Key, dotted, no_such
 from rffactory.core.settings import fold
 from rffactory.recipe.draft import MERGED, SELECTORS, Draft
+from rffactory.recipe.keys import KEYS
 from rffactory.recipe.yaml_text import MAX_DEPTH, MAX_TEXT, parse_yaml
 
 
 def apply_setting(draft: Draft, assignment: str) -> None:
-    """Apply `KEY=VALUE`: a dotted key, with numbers for places in lists, and a YAML value. `null` removes the key."""
-    origin = f"--set {assignment}"
-    path, equals, source = assignment.partition("=")
+    """Apply `KEY=VALUE`: a dotted key, with numbers for places in lists, and a YAML value. `null` removes the key.
+
+    `--KEY=VALUE` is the same, for a key that has an option of its own.
+    """
+    origin = assignment if assignment.startswith("--") else f"--set {assignment}"
+    path, equals, source = assignment.removeprefix("--").partition("=")
     if not equals or not path.strip():
         raise InputError(f"{origin}: write KEY=VALUE, such as models.best.epochs=5.")
     parts = path.strip().replace("[", ".").replace("]", "").split(".")
     if len(parts) > MAX_DEPTH or len(path) > MAX_TEXT:
         raise InputError(f"--set {path[:80]}…: no key is so long. Write one such as models.best.epochs.")
+    for section in MERGED if fold(parts[0]) not in KEYS else ():
+        if isinstance(entries := draft.text.get(section), dict) and parts[0] in entries:
+            raise InputError(f"{origin}: {parts[0]} is under `{section}`. Write {section}.{path.strip()}.")
     last = fold(parts[-1]) if fold(parts[-1]).isidentifier() else "value"  # some keys' values are always text
     value = next(iter(parse_yaml(f"{last}: {source}", origin)[0].values()))
     key: Key = ()

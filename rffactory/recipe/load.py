@@ -16,6 +16,7 @@ from rffactory.recipe.embeddings import parse_embeddings
 from rffactory.recipe.features import parse_features
 from rffactory.recipe.keys import KEYS, ExampleKeys, FileKeys, KeepKeys, RebuildKeys, StageKeys, read_keys
 from rffactory.recipe.labels import with_classes
+from rffactory.recipe.model_rules import check_enough_rows
 from rffactory.recipe.models import Models
 from rffactory.recipe.names import check_name
 from rffactory.recipe.schedule import parse_schedule, parse_watch, with_generation
@@ -31,7 +32,11 @@ def load_recipe(name: str | Path, settings: Iterable[str] = ()) -> Recipe:
         apply_setting(draft, assignment)
     try:
         recipe = _parse(draft)
-        return _only(recipe, draft.text["only"]) if "only" in draft.text else recipe
+        if "only" in draft.text:
+            recipe = _only(recipe, draft.text["only"])
+        for model, spec in recipe.models.items():
+            check_enough_rows(model, spec, recipe.design)
+        return recipe
     except SettingError as error:
         raise draft.locate(error) from None
 
@@ -79,7 +84,8 @@ def _only(recipe: Recipe, data: object) -> Recipe:
     names = [str(name) for name, _ in as_list(data, ("only",))]
     for name in names:
         if name not in recipe.sweeps and name not in recipe.models:
-            raise SettingError(("only",), no_such("sweep or model", name, [*recipe.sweeps, *recipe.models]))
+            written = recipe.text.get("models", recipe.models)  # less those that sweeps make
+            raise SettingError(("only",), no_such("sweep or model", name, [*recipe.sweeps, *written]))
     sweeps = {name: sweep for name, sweep in recipe.sweeps.items() if name in names}
     wanted = {*names, *(row.model for sweep in sweeps.values() for row in sweep.rows)}
     for name, spec in reversed(recipe.models.items()):

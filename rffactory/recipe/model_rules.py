@@ -7,7 +7,7 @@ from rffactory.core.registry import MODELS
 from rffactory.features.base import Feature
 from rffactory.models.base import DetectorParams
 from rffactory.recipe.keys import ModelKeys
-from rffactory.recipe.schema import IMPORTED_AS_IT_IS, Conditions, Design
+from rffactory.recipe.schema import IMPORTED_AS_IT_IS, Conditions, Design, ModelSpec
 
 _OF_CLASSIFIERS = ("teacher", "labelled", "folds", "per_snr", "test_each_snr")
 
@@ -37,16 +37,19 @@ def check_use(keys: ModelKeys, design: Design, test_on: Conditions, key: Key, *,
             raise SettingError((*key, "folds"), "would put recorded noise on both sides of a fold. Use `split`.")
     if design.imported and (keys.per_snr is True or keys.test_each_snr or test_on != design.conditions):
         raise SettingError(key, IMPORTED_AS_IT_IS)
-    if keys.per_snr == "own_rows":
-        fewest = min(spec.count for spec in design.classes.values()) * min(split.values())
-        if fewest * (keys.labelled or 1) + 1e-6 < (needed := len(test_on.snr_db.values)):
-            raise SettingError(
-                (*key, "per_snr"),
-                f"own_rows needs {needed} labels of each class in each split. Raise `examples_per_class`.",
-            )
     if keys.labelled and keys.labelled > (most := 1 - split["test"]) + 1e-9:
         raise SettingError(
             (*key, "labelled"), f"is a share of all examples, and only {most:g} are outside the test split."
+        )
+
+
+def check_enough_rows(name: str, spec: ModelSpec, design: Design) -> None:
+    """Only for a model that is built, since `scale` may leave too few for one that `only` leaves out."""
+    fewest = min(one.count for one in design.classes.values()) * min(design.split.values()) * (spec.labelled or 1)
+    if spec.per_snr == "own_rows" and fewest + 1e-6 < (needed := len(spec.test_on.snr_db.values)):
+        raise SettingError(
+            ("models", name, "per_snr"),
+            f"own_rows needs {needed} labels of each class in each split. Raise `examples_per_class` or `scale`.",
         )
 
 

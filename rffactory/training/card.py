@@ -3,11 +3,12 @@
 import math
 
 from rffactory.core.distributions import Varying
+from rffactory.core.registry import IMPAIRMENTS
 from rffactory.dataset.dataset import Dataset
 from rffactory.detect.card import Card
 from rffactory.features.base import Feature
 from rffactory.models.base import DetectorParams, Task
-from rffactory.recipe.schema import Design, ModelSpec, Recorded, Source
+from rffactory.recipe.schema import ClassSpec, Design, ModelSpec, Recorded, Source
 from rffactory.signals.base import bandwidth_of
 
 
@@ -45,20 +46,33 @@ def task_of(spec: ModelSpec, design: Design, feature: Feature) -> Task:
 
 def _uses_carrier(design: Design) -> bool:
     """Whether the classes that are not retuned differ in where they lie."""
-    places = {
-        frozenset(
-            frozenset(part.source.values_of("frequency", 0)) if isinstance(part.source, Varying) else part.source
-            for part in spec.components
-            if (
-                max(part.source.values_of("hop_channels", 1)) == 1
-                if isinstance(part.source, Varying)
-                else not part.source.retune
-            )
-        )
-        for spec in design.classes.values()
-        if not spec.background
-    }
-    return len(places - {frozenset()}) > 1
+    places = set()
+    for name, spec in design.classes.items():
+        if not spec.background and (
+            carriers := frozenset(filter(None, (_carrier(one.source) for one in spec.components)))
+        ):
+            places.add((carriers, _own_offsets(name, spec)))
+    return len(places) > 1
+
+
+def _carrier(source: Source) -> object:
+    """Equal for sources that lie in the same place, and `None` for one that may lie anywhere."""
+    if isinstance(source, Recorded):
+        return None if source.retune else source
+    return None if max(source.values_of("hop_channels", 1)) > 1 else frozenset(source.values_of("frequency", 0))
+
+
+def _own_offsets(name: str, spec: ClassSpec) -> object:
+    """How far a class's own impairments move it. A draw is made once for the class, and so is like no other's."""
+    total = 0.0
+    for step in spec.impairments:
+        model = IMPAIRMENTS[step.kind].Params
+        if model.carrier:
+            offset, *others = set(step.values_of(model.carrier, model.model_fields[model.carrier].default))
+            if others:
+                return name
+            total += offset
+    return total
 
 
 def _longest_burst(source: Source, dataset: Dataset) -> float:

@@ -35,6 +35,8 @@ def test_help_gives_the_librarys_rate_of_false_alarms(command):
         (["run", "dem"], "Did you mean 'demo'"),
         (["run", "demo", "--until", "mix"], "Did you mean 'mixed'"),
         (["run", "demo", "--set", "length=3"], "length: must be"),
+        (["plan", "demo", "--only", "bets"], "Error: --only=[bets]: only: "),
+        (["plan", "demo", "--scale", "1%"], "Error: --scale=1%: scale: must be"),
         (["plan", "gone.yaml"], "no such recipe file"),
         (["predict", "nowhere", "a.cu8"], "not a model folder"),
         (["list", "fks"], "Did you mean"),

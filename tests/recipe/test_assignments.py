@@ -18,6 +18,7 @@ def test_set_changes_one_key_even_behind_an_alias():
     [
         ("models.best.epoch=2", "Did you mean 'epochs'"),
         ("models.bets.epochs=2", "Did you mean 'best'"),
+        ("best.epochs=2", "Write models.best.epochs"),
         ("seed", "KEY=VALUE"),
         ("channel.4.offset=1", "a list of 1"),
     ],

@@ -23,8 +23,7 @@ Set = Annotated[
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, as in models.best.epochs=5. Repeatable."),
 ]
 Scale = Annotated[
-    float | None,
-    typer.Option(metavar="SHARE", help="Build this share of the examples, and train for this share of the epochs."),
+    str | None, typer.Option(metavar="SHARE", help="Build this share, such as 0.1, of the examples and of the epochs.")
 ]
 Only = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="Build only this sweep's table, or this model. Repeatable.")
@@ -155,12 +154,13 @@ def ui(
 
 def list_parts(
     kind: Annotated[
-        str | None, typer.Argument(metavar="KIND", help="A part, such as fsk; or a group, such as signals.")
+        str | None,
+        typer.Argument(metavar="KIND", help="A part such as fsk, a group such as signals, or a bundled recipe."),
     ] = None,
     plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
-    """List the bundled recipes and the parts, or one part's settings."""
+    """List the bundled recipes and the parts, or show one of them."""
     from rffactory.cli.parts import show_parts
 
     show_parts(kind, as_json=as_json)
@@ -173,7 +173,7 @@ def schema(plugins: Plugins = None) -> None:
     print(schema_text(), end="")
 
 
-def _settings(settings: list[str] | None, scale: float | None, only: list[str] | None) -> list[str]:
+def _settings(settings: list[str] | None, scale: str | None, only: list[str] | None) -> list[str]:
     """--scale and --only are the recipe's keys of those names."""
     keys = {"scale": scale, "only": f"[{', '.join(only)}]" if only else None}
-    return [*(settings or []), *(f"{key}={value}" for key, value in keys.items() if value is not None)]
+    return [*(settings or []), *(f"--{key}={value}" for key, value in keys.items() if value is not None)]
