@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from rffactory.core.units import show
 from rffactory.dsp.arrays import power
 from rffactory.dsp.bursts import Burst, Survey, survey
 from rffactory.recordings.index import check_heard
@@ -14,6 +15,8 @@ MOST_READ = 2**26
 NOMINAL_WINDOW = 2**15
 PIECES, PIECE = 64, 2**16  # levels are measured in about this many pieces, of this many samples
 EDGE = 0.49  # cycles per sample
+NEAR_RAIL = 0.75  # of full scale. The median size of a full-scale tone's I or Q is 0.71.
+USUAL_LEAST_RATE = 1e3
 
 
 def quick_survey(recording: Recording, most: int = MOST_READ) -> Survey:
@@ -42,10 +45,25 @@ def describe(recording: Recording, found: Survey) -> dict[str, Any]:
         "peak": peak,
         "clipped_share": _clipped(iq, recording),
         "dc": [found.dc.real, found.dc.imag],
+        "doubts": doubts(recording),
         "annotations": len(recording.annotations),
         "always_on": found.always and _burst(found.always, found, rate),
         "bursts": [_burst(burst, found, rate) for burst in found.bursts],
     }
+
+
+def doubts(recording: Recording) -> list[str]:
+    """Signs that it is read with the wrong datatype or rate, neither of which is sure enough to refuse it."""
+    found, datatype = [], recording.datatype
+    # With the wrong sign, what lies just either side of zero is read at both ends of the range.
+    if datatype.scalar.kind in "iu":
+        values = recording[:PIECE].view(np.float32)[:: 2 if datatype.real else 1]
+        if min(np.mean(values > NEAR_RAIL), np.mean(values < -NEAR_RAIL)) > 0.1 and np.median(abs(values)) > NEAR_RAIL:
+            other = datatype.name[0] + {"i": "u", "u": "i"}[datatype.scalar.kind] + datatype.name[2:]
+            found.append(f"Most samples are near full scale. Is the datatype {other}, and not {datatype.name}?")
+    if recording.sample_rate < USUAL_LEAST_RATE and not recording.rows:
+        found.append(f"The sample rate is only {show(recording.sample_rate, 'Hz')}. Does it lack a k or an M?")
+    return found
 
 
 def _decibels(ratio: float) -> float:

@@ -1,5 +1,7 @@
 """What can be wrong with a capture, and how the user is told."""
 
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +13,7 @@ from rffactory.recordings.datatypes import Datatype
 
 # The square of a sample must fit in float32 after an FFT. No receiver gives more; misread integers do.
 MAX_MAGNITUDE = 1e12
+MOST_NAMED = 9
 
 
 def check_samples(iq: np.ndarray, name: str, *, first: int = 0) -> None:
@@ -81,13 +84,16 @@ def require(path: Path, **known: object) -> None:
 
 
 def merge_alike(problems: list[str]) -> list[str]:
-    """Faults of the form `file: cause`, with one line for each cause."""
-    files: dict[str, list[str]] = {}
+    """Faults of the form `file: cause`. Those that differ only in their numbers share one line."""
+    alike: dict[str, list[str]] = {}
     for problem in dict.fromkeys(problems):
-        file, _, cause = problem.partition(": ")
-        files.setdefault(cause, []).append(file)
-    return [f"{_some(names)}: {cause}" for cause, names in files.items()]
+        alike.setdefault(re.sub(r"\S*(\d|\bnan)\S*", "", problem.partition(": ")[2]), []).append(problem)
+    return [own[0] + _likewise([problem.partition(": ")[0] for problem in own]) for own in alike.values()]
 
 
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
+def _likewise(files: list[str]) -> str:
+    """Names all but the first, less the folder that they share."""
+    shared = os.path.commonprefix(files).rfind(os.sep) + 1  # noqa: RUF071
+    others = [file[shared:] for file in files[1:]]
+    more = f" and {len(others) - MOST_NAMED} more" if len(others) > MOST_NAMED else ""
+    return f" Likewise {', '.join(others[:MOST_NAMED])}{more}." if others else ""

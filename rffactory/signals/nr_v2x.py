@@ -1,5 +1,6 @@
 """NR-V2X: sidelink slots (TS 38.211 clause 8), with true reference signals. The control and data bits are random."""
 
+from functools import lru_cache
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -66,6 +67,7 @@ def generate(params: Params, *, n_samples: int, sample_rate: float, rng: Generat
     )
 
 
+@lru_cache(maxsize=128)  # the control channel's come round again with each frame
 def reference(identity: int, slot: int, symbol: int, count: int) -> np.ndarray:
     """Both channels' sequence, from the carrier's lowest block up."""
     return qpsk(gold((2**17 * (14 * slot + symbol + 1) * (2 * identity + 1) + 2 * identity) % 2**31, 2 * count))
@@ -73,7 +75,7 @@ def reference(identity: int, slot: int, symbol: int, count: int) -> np.ndarray:
 
 def data_slot(params: Params, slot: int, identities: tuple[int, int], rng: Generator) -> np.ndarray:
     """(symbols, subcarriers). `identities` are those of the PSCCH's and the PSSCH's reference signals."""
-    blocks = params.carrier.blocks
+    blocks = BLOCKS[params.spacing][params.bandwidth]
     size = BLOCK * (12 if blocks == 24 else 10)
     used, own = params.subchannels(BLOCK * blocks // size, rng), REFERENCE[params.symbols, params.references]
     low, high = used.start * size, used.stop * size
@@ -84,10 +86,10 @@ def data_slot(params: Params, slot: int, identities: tuple[int, int], rng: Gener
     for symbol in own:
         grid[symbol, low:high:2] = reference(identities[1], slot, symbol, high // 2)[low // 2 :]
     cover = np.exp(2j * np.pi * rng.integers(3) * np.arange(size // 4) / 3)
-    for symbol in CONTROL_SYMBOLS:
-        control = grid[symbol, low : low + size]
-        control[:] = random_qam(4, (size,), rng)
-        control[1::4] = reference(identities[0], slot, symbol, (low + size) // 4)[low // 4 :] * cover
+    control = random_qam(4, (len(CONTROL_SYMBOLS), size), rng)
+    for symbol, row in zip(CONTROL_SYMBOLS, control, strict=True):
+        row[1::4] = reference(identities[0], slot, symbol, (low + size) // 4)[low // 4 :] * cover
+        grid[symbol, low : low + size] = row
     grid[0] = grid[1]  # for a receiver's gain to settle on
     return grid
 

@@ -18,6 +18,7 @@ _NOT_NUMBERS = (b"char", b"logical", b"string", b"cell")
 _MOST_UNSTORED_BYTES = 1 << 26
 _BEST_COMPRESSION = 1100  # deflate's
 _KEPT_DATASETS, _CHUNK_CACHE_BYTES = 32, 1 << 22
+_SMALL_BYTES = 1 << 19  # past this, opening the file as HDF5 costs less than opening it for each chunk
 
 
 def open_h5(path: Path) -> Any:
@@ -72,7 +73,8 @@ def _fetch_afresh(path: Path, name: str, index: Index) -> np.ndarray:
 
 
 def _fetch_kept(path: Path, name: str, index: Index) -> np.ndarray:
-    return read_part(path, _kept_dataset(path.absolute(), name, version_of(path)), index)
+    dataset = _kept_dataset(path.absolute(), name, version_of(path))
+    return dataset[index] if _bytes_in(dataset, index) <= _SMALL_BYTES else _fetch_afresh(path, name, index)
 
 
 @lru_cache(maxsize=_KEPT_DATASETS)
@@ -108,9 +110,13 @@ class _Unopened:
     read = None  # h5py knows a file by this name, but calls `readinto`
 
 
+def _bytes_in(dataset: Any, index: Index) -> int:
+    return np.broadcast_to(False, dataset.shape)[index].size * dataset.dtype.itemsize
+
+
 def read_part(path: Path, dataset: Any, index: Index) -> np.ndarray:
     """An array may declare any shape and store nothing, so a large part is read only if the file could hold it."""
-    n_bytes = np.broadcast_to(False, dataset.shape)[index].size * dataset.dtype.itemsize
-    if n_bytes > _MOST_UNSTORED_BYTES and n_bytes > _BEST_COMPRESSION * path.stat().st_size and not dataset.is_virtual:
+    most = max(_MOST_UNSTORED_BYTES, _BEST_COMPRESSION * path.stat().st_size)
+    if _bytes_in(dataset, index) > most and not dataset.is_virtual:
         raise cut_off(path, f"{dataset.name} has the shape {dataset.shape}, but the file is far too small for that")
     return dataset[index]

@@ -37,3 +37,8 @@ def test_samples_that_lie_in_other_files_are_read(tmp_path):
     with h5py.File(tmp_path / "virtual.h5", "w") as file:
         file.create_virtual_dataset("iq", layout)
     assert np.array_equal(rf.open_recording(tmp_path / "virtual.h5", RATE)[100:], noise(5000)[100:])
+
+
+def test_a_long_slice_is_read_too(tmp_path):
+    recording = rf.open_recording(save(tmp_path / "a.h5", noise(100_000), chunks=True), RATE)
+    assert np.array_equal(recording[7:], noise(100_000)[7:])
