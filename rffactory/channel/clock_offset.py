@@ -72,11 +72,13 @@ def _resampled(
         whole, phase = divmod(int(lead), PHASES)
         first, last = max(start, -whole - TAPS // 2 - 1), min(stop, size - whole + TAPS // 2)
         source, target = index(2 * (first + whole) + TAPS + 2), index(2 * first)
-        for k in range((2 * (last - first) + 7) // 8 * 8):  # the next run overwrites what is over
-            total = np.float32(0)
-            for tap in range(TAPS):
-                total += padded[source + index(k) + index(2 * tap)] * filters[phase, tap]
-            out[target + index(k)] = total
+        for eight in range(0, TAPS, 8):  # as many taps as stay in the processor's registers
+            taps, at = filters[phase, eight : eight + 8], source + index(2 * eight)
+            for k in range((2 * (last - first) + 7) // 8 * 8):  # the next run overwrites what is over
+                total = out[target + index(k)] if eight else np.float32(0)
+                for tap in range(8):
+                    total += padded[at + index(k) + index(2 * tap)] * taps[tap]
+                out[target + index(k)] = total
         for k in range(2 * max(last, start), 2 * stop):
             out[index(k)] = 0
         nearest = whole + (2 * phase > PHASES)

@@ -15,8 +15,7 @@ class _Hashed(ISpawnableSeedSequence):
         self.identity, self.spawned = identity, 0
 
     def generate_state(self, n_words: int, dtype: Any = np.uint32) -> np.ndarray:
-        size = n_words * np.dtype(dtype).itemsize
-        return np.frombuffer(blake2b(ascii(self.identity).encode(), digest_size=size).digest(), dtype)
+        return np.frombuffer(blake2b(ascii(self.identity).encode()).digest(), dtype, n_words)
 
     def spawn(self, n_children: int) -> list["_Hashed"]:
         first, self.spawned = self.spawned, self.spawned + n_children

@@ -37,7 +37,7 @@ def power(iq: Array) -> Array:
 def mean_power(iq: Array) -> Array:
     """Of each row of (..., n), as (..., 1); of one NumPy row in single precision, as a number."""
     if isinstance(iq, np.ndarray) and iq.ndim == 1 and iq.dtype in (np.complex64, np.float32):
-        return np.float32(energy(np.ascontiguousarray(iq).view(np.float32))) / len(iq)
+        return energy(np.ascontiguousarray(iq).view(np.float32)) / len(iq)
     return power(iq).mean(-1)[..., None]
 
 

@@ -54,7 +54,7 @@ def _unit_gain(iq: Array) -> Array:
 
 def at_power(clip: Clip, level: float, *, whole_record: bool = False) -> Clip:
     """Scale a clip to a mean power of `level` while it is on, or over the whole record."""
-    measured = float(mean_power(clip.iq)) if whole_record else power_of(clip)
+    measured = mean_power(clip.iq) if whole_record else power_of(clip)
     return clip.with_iq(clip.iq * math.sqrt(level / measured))
 
 
@@ -67,7 +67,7 @@ def mix_parts(
     """
     k = 10 ** (snr_db / 10)
     total = 1 + k * signal_power
-    signal_gain, noise_gain = (_for_rows(signal, (share / total) ** 0.5) for share in (k, 1))
+    signal_gain, noise_gain = _for_rows(signal, (k / total) ** 0.5), _for_rows(signal, total**-0.5)
     return signal * signal_gain, noise * (_unit_gain(noise) * noise_gain)
 
 
