@@ -1,6 +1,7 @@
 """`rffactory run`: materialise a recipe's assets in this process, and say what came of it."""
 
 import sys
+import textwrap
 import time
 import uuid
 from pathlib import Path
@@ -10,6 +11,8 @@ import dagster as dg
 
 from rffactory.assets.stage import asset_key
 from rffactory.build.stages import leading_to, stages_of
+from rffactory.cli.outcome import WIDTH, print_outcome
+from rffactory.recipe.schema import Recipe
 from rffactory.cli.output import CHECK_FAILED, INTERRUPTED, print_json, print_table
 from rffactory.core.documents import read_document
 from rffactory.evaluation.scores import scored_views
@@ -21,47 +24,43 @@ def run_recipe(name: str, settings: list[str], *, data: Path, until: str, as_jso
     """`machines` are the resources' settings."""
     recipe = load_recipe(name, settings)
     selected = leading_to(stages_of(recipe), until.removeprefix(f"{recipe.name}/"))
-    watcher = _Watcher()
     for note in recipe.notes:
         print(note, file=sys.stderr)
+    watcher, root = _materialise(recipe, selected, resources(data=str(data), **machines)), data / recipe.name
+    outcome: dict[str, Any] = {"name": recipe.name, "folder": str(root), "stages": watcher.stages}
+    outcome["checks"] = watcher.checks
+    if watcher.failures or "report" in selected:
+        metrics = read_document(root / "report" / "metrics.json")
+        outcome["report"] = str(root / "report" / "index.html")
+        outcome |= {key: metrics[key] for key in ("models", "sweeps", "checks") if key in metrics}
+    if watcher.failures:
+        stopped = f"The build has stopped. The report says how to go on: {outcome['report']}"
+        print(*watcher.failures, stopped, sep="\n", file=sys.stderr)
+    else:
+        outcome["build"] = (root / "current").readlink().name
+    if as_json:
+        print_json(outcome)
+    elif not watcher.failures:
+        print_outcome(recipe, outcome)
+    if watcher.failures:
+        sys.exit(CHECK_FAILED)
+
+
+def _materialise(recipe: Recipe, selected: list[str], resources: dict[str, object]) -> "_Watcher":
+    assets, watcher, run_id = [asset_key(recipe, key) for key in selected], _Watcher(), str(uuid.uuid4())
+    definitions = dg.Definitions(recipe_assets(recipe), jobs=[dg.define_asset_job("build", assets)], resources=resources)
+    quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
     with dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}}) as instance:
-        job = dg.Definitions(
-            assets=recipe_assets(recipe),
-            jobs=[dg.define_asset_job("build", [asset_key(recipe, key) for key in selected])],
-            resources=resources(data=str(data), **machines),
-        ).resolve_job_def("build")
-        run_id = str(uuid.uuid4())
         instance.add_event_listener(run_id, watcher.hear)
         try:
-            job.execute_in_process(
-                {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}, instance, run_id=run_id
-            )
+            definitions.resolve_job_def("build").execute_in_process(quiet, instance, run_id=run_id)
         except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
             print("Stopped. Run it again to resume.", file=sys.stderr)
             sys.exit(INTERRUPTED)
         except dg.DagsterError:
             if not watcher.failures:
                 raise
-    root = data / recipe.name
-    outcome: dict[str, Any] = {"name": recipe.name, "folder": str(root), "stages": watcher.stages}
-    if watcher.failures or "report" in selected:
-        metrics = read_document(root / "report" / "metrics.json")
-        outcome["report"] = str(root / "report" / "index.html")
-        outcome |= {key: metrics[key] for key in ("models", "sweeps", "checks") if key in metrics}
-    if watcher.failures:
-        print(
-            *watcher.failures,
-            f"The build has stopped. The report says how to go on: {outcome['report']}",
-            sep="\n",
-            file=sys.stderr,
-        )
-        print_json(outcome) if as_json else None
-        sys.exit(CHECK_FAILED)
-    outcome = {"checks": watcher.checks} | outcome | {"build": (root / "current").readlink().name}
-    if as_json:
-        print_json(outcome)
-    else:
-        _print_outcome(outcome)
+    return watcher
 
 
 class _Watcher:
@@ -88,41 +87,8 @@ class _Watcher:
             check = event.asset_check_evaluation_data
             status = check.metadata["status"].value
             self.checks.append({"name": check.check_name, "status": status, "detail": check.description})
-            if not check.passed and check.severity == dg.AssetCheckSeverity.WARN:
-                if status != "skipped":
-                    print(f"  {check.check_name}, {status}: {check.description}", file=sys.stderr)
-            elif not check.passed:
+            if status == "failed":
                 self.failures.append(f"Check failed: {check.check_name}: {check.description}")
-
-
-def _print_outcome(outcome: dict[str, Any]) -> None:
-    detects = any("mean_average_precision" in scores for scores in outcome.get("models", {}).values())
-    measure = "mean_average_precision" if detects else "balanced_accuracy"
-
-    def cells(scores: dict[str, Any]) -> list[str]:
-        low, high = scores[f"{measure}_interval"]
-        return [
-            f"{scores[measure]:.3f}",
-            f"{low:.3f} to {high:.3f}",
-            f"{scores['accuracy']:.3f}",
-            scores["examples"],
-        ]
-
-    print()
-    if models := outcome.get("models"):
-        rows = [[name, *cells(scores)] for name, scores in scored_views(models).items()]
-        titles = (
-            ["Mean average precision", "Bursts named", "Test bursts"]
-            if detects
-            else ["Balanced accuracy", "Accuracy", "Test examples"]
-        )
-        print_table(["Model", titles[0], "95% interval", *titles[1:]], rows)
-        for name, table in outcome["sweeps"].items():
-            print()
-            rows = [
-                [row["title"], f"{row['accuracy']:.3f}", f"{row['paper']['accuracy']:.3f}" if row["paper"] else ""]
-                for row in table
-            ]
-            print_table([name, "Accuracy", "Paper" if any(row["paper"] for row in table) else ""], rows)
-        print(f"\nModels: {Path(outcome['folder'], 'models')}")
-    print(f"Report: {outcome['report']}" if "report" in outcome else f"Data: {outcome['folder']}")
+            elif status == "warning":
+                text = f"Warning: {check.description} [{check.check_name}]"
+                print(textwrap.fill(text, WIDTH, initial_indent="  ", subsequent_indent="    "), file=sys.stderr)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-LOG_INTERVAL_S = 15
+LOG_INTERVAL_S = 30
 
 
 @contextmanager
@@ -18,13 +18,15 @@ def progress(title: str, total: int) -> Iterator[Callable[[str], None]]:
     columns = (name, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), note)
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(title, total=total, note="")
-        logged = time.monotonic()
+        began = logged = time.monotonic()
 
         def advance(text: str) -> None:
             nonlocal logged
             bar.update(task, advance=1, note=text)
             if not console.is_terminal and time.monotonic() - logged > LOG_INTERVAL_S:
                 logged = time.monotonic()
-                console.print(f"{title} {bar.tasks[0].percentage:.0f}% {text}", soft_wrap=True)
+                left_s = (logged - began) * (total / bar.tasks[0].completed - 1)
+                left = f"about {left_s / 60:.0f} min left" if left_s > 90 else ""
+                console.print(", ".join(filter(None, [f"  {title} {bar.tasks[0].percentage:.0f}%", text, left])), soft_wrap=True)
 
         yield advance
