@@ -17,6 +17,10 @@ from rffactory.features.base import Feature
 CHECKOUT = Path(__file__).parents[1]
 RATE = 250e3
 
+# The heads of recipes.
+SHORT = "sample_rate: 250 kHz\nlength: 2048\nexamples_per_class: 30\n"
+THREE_SNRS = "name: r\nsample_rate: 250 kHz\nlength: 4096\nexamples_per_class: 12\nsnr_db: [-10, 0, 20]\n"
+
 SMALL = """
 name: small
 seed: 3
@@ -64,6 +68,16 @@ def run(folder, text, *options):
 
 def build(folder, text, *options, until="mixed"):
     return rf.open_dataset(run(folder, text, "--until", until, *options)["folder"])
+
+
+def refusal(folder, text):
+    result = cli("run", write(folder, text), "--data", folder / "data", "--until", "examples")
+    assert result.exit_code == 2
+    return result.stderr
+
+
+def splits_of_files(dataset):
+    return dataset.examples.groupby("source")["split"].agg(set).to_dict()
 
 
 def built(outcome):

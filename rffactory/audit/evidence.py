@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rffactory.core.progress import progress
-from rffactory.dataset.catalog import Mapper
+from rffactory.core.progress import Mapper, map_with_progress
 from rffactory.dataset.dataset import Dataset, kept_open
 from rffactory.dataset.layout import Layout
 
@@ -26,11 +25,9 @@ class Evidence:
     def measure(self, measurement: Callable[[Dataset, int], dict[str, Any]], rows: np.ndarray) -> pd.DataFrame:
         """A table of what `measurement` says of each of `rows`, with its label."""
         size = max(TASK_SAMPLES // self.dataset.design.window.length, 1)
-        tasks, found = [rows[first : first + size].tolist() for first in range(0, len(rows), size)], []
-        with progress("audit", len(tasks)) as advance:
-            for part in self.mapper(partial(_measure, measurement, self.dataset.layout), tasks):
-                found += part
-                advance("")
+        tasks = [rows[first : first + size].tolist() for first in range(0, len(rows), size)]
+        parts = map_with_progress("audit", self.mapper, partial(_measure, measurement, self.dataset.layout), tasks)
+        found = [one for part in parts for one in part]
         return pd.DataFrame(found, rows).assign(label=self.dataset.identities["label"].iloc[rows])
 
 

@@ -55,7 +55,7 @@ def _doubt(table: pd.DataFrame) -> str | None:
     counts = (recorded if recorded["label"].nunique() > 1 else table).groupby("label")["group"].nunique().tolist()
     deals = math.factorial(sum(counts)) // math.prod(map(math.factorial, [*counts, *Counter(counts).values()]))
     if min(counts) < 2 or deals <= 1 / SIGNIFICANT:
-        needed = {2: 7, 3: 4, 4: 3}.get(len(counts), 2) if len(counts) != 5 else 3
+        needed = {2: 7, 3: 4, 4: 3, 5: 3}.get(len(counts), 2)
         what = "recordings" if len(recorded) else "examples"
         return f"The groups are too few to decide: give each class {needed} {what} outside the test split."
     return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -34,9 +35,7 @@ Change = Callable[[np.ndarray, Example, Generator], np.ndarray]
 def stress_table(model: Model, dataset: Dataset, rows: np.ndarray) -> dict[str, float]:
     """Its score by condition."""
     rate, window, spurs = dataset.sample_rate, dataset.design.window, not has_bare_carrier(dataset)
-
-    def clip(iq: np.ndarray) -> Clip:
-        return Clip(iq, rate, (), np.ones(len(iq), bool))
+    clip = partial(Clip.always_on, sample_rate=rate)
 
     def retuned(iq: np.ndarray, example: Example, rng: Generator) -> np.ndarray:
         return shift_frequency(iq, offset_hz=offset_in_band(example, window, rng), sample_rate=rate)

@@ -13,7 +13,7 @@ import pandas as pd
 from rffactory.audit.evidence import Evidence
 from rffactory.core.documents import write_whole
 from rffactory.core.fingerprint import code_fingerprint, fingerprint
-from rffactory.core.progress import progress
+from rffactory.core.progress import map_with_progress
 from rffactory.core.settings import validate
 from rffactory.dsp.anchors import ANCHOR, SPAN, anchors
 from rffactory.recipe.schema import Recorded
@@ -37,13 +37,10 @@ def stretches(evidence: Evidence) -> tuple[list[tuple[str | None, Entry]], pd.Da
     ]
     files = {entry.samples: dataset.layout.files[identity] for _, _, identity, entry in uses}
     total = sum({entry.samples: entry.n_samples for *_, entry in uses}.values())
-    spacing = _spacing(total)
-    found = {}
-    with progress("comparing recordings", len(files)) as advance:
-        scans = evidence.mapper(partial(_anchors_cached, evidence.cache, spacing), files.items())
-        for samples, scan in zip(files, scans, strict=True):
-            found[samples] = scan
-            advance("")
+    scan = partial(_anchors_cached, evidence.cache, _spacing(total))
+    found = dict(
+        zip(files, map_with_progress("comparing recordings", evidence.mapper, scan, files.items()), strict=True)
+    )
     splits, tables = list(dataset.design.split), []
     for use, (_, source, _, entry) in enumerate(uses):
         dealt = [(splits.index(split), start, stop) for split, start, stop in dataset.drawer.deal[entry.content]]

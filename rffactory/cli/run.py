@@ -12,12 +12,11 @@ import dagster as dg
 from rffactory.assets.stage import asset_key
 from rffactory.build.stages import leading_to, stages_of
 from rffactory.cli.outcome import WIDTH, print_outcome
-from rffactory.recipe.schema import Recipe
-from rffactory.cli.output import CHECK_FAILED, INTERRUPTED, print_json, print_table
+from rffactory.cli.output import CHECK_FAILED, INTERRUPTED, print_json
 from rffactory.core.documents import read_document
-from rffactory.evaluation.scores import scored_views
 from rffactory.pipelines.definitions import recipe_assets, resources
 from rffactory.recipe.load import load_recipe
+from rffactory.recipe.schema import Recipe
 
 
 def run_recipe(name: str, settings: list[str], *, data: Path, until: str, as_json: bool, **machines: Any) -> None:
@@ -48,7 +47,9 @@ def run_recipe(name: str, settings: list[str], *, data: Path, until: str, as_jso
 
 def _materialise(recipe: Recipe, selected: list[str], resources: dict[str, object]) -> "_Watcher":
     assets, watcher, run_id = [asset_key(recipe, key) for key in selected], _Watcher(), str(uuid.uuid4())
-    definitions = dg.Definitions(recipe_assets(recipe), jobs=[dg.define_asset_job("build", assets)], resources=resources)
+    definitions = dg.Definitions(
+        recipe_assets(recipe), jobs=[dg.define_asset_job("build", assets)], resources=resources
+    )
     quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
     with dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}}) as instance:
         instance.add_event_listener(run_id, watcher.hear)

@@ -1,14 +1,13 @@
 """The recordings of a recipe, surveyed, with the bursts that each class takes from them."""
 
-from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from rffactory.core.documents import read_document, write_document
 from rffactory.core.errors import InputError, raise_together
-from rffactory.core.progress import progress
+from rffactory.core.progress import Mapper, map_with_progress
 from rffactory.core.units import show
 from rffactory.dataset.sources import Located
 from rffactory.dsp.bursts import Survey
@@ -19,11 +18,8 @@ from rffactory.recordings.annotations import annotated
 from rffactory.recordings.choose import LIKE_BACKGROUND, OUT_OF_BOUNDS, REASONS, Choice, choose, within_time
 from rffactory.recordings.consensus import agreed, width_of
 from rffactory.recordings.entry import Entry
-from rffactory.recordings.faults import merge_alike
 from rffactory.recordings.index import survey_cached
 
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
-"""Like `map`, but perhaps on other processes."""
 _Wanted = tuple[str, bool]
 """A survey: of which samples, and whether only of their vectors."""
 
@@ -140,16 +136,9 @@ def _wanted(one: Located, source: Recorded) -> _Wanted:
 
 
 def _surveys(design: Design, files: dict[_Wanted, Located], cache: Path, mapper: Mapper) -> dict[_Wanted, Survey]:
-    surveys, problems = {}, []
-    with progress("recordings", len(files)) as advance:
-        for wanted, found in zip(files, mapper(partial(_survey, design, cache), files.items()), strict=True):
-            if isinstance(found, InputError):
-                problems.append(str(found))
-            else:
-                surveys[wanted] = found
-            advance("")
-    raise_together(merge_alike(list(dict.fromkeys(problems))))
-    return surveys
+    found = map_with_progress("recordings", mapper, partial(_survey, design, cache), files.items())
+    raise_together(alike_together(list(dict.fromkeys(str(one) for one in found if isinstance(one, InputError)))))
+    return {wanted: one for wanted, one in zip(files, found, strict=True) if isinstance(one, Survey)}
 
 
 def _survey(design: Design, cache: Path, file: tuple[_Wanted, Located]) -> Survey | InputError:
@@ -178,7 +167,8 @@ def _fault(catalog: Catalog, design: Design, label: str | None, source: Recorded
     files, named = catalog.in_use(source), ", ".join(source.patterns)
     if source.imported:
         held, asked = sum(len(entry.rows) for entry in files.values()), design.classes[label].count
-        return f"classes.{label}: {named} has only {held:,} different rows of it. Lower `examples`." * (held < asked)
+        too_few = f"classes.{label}: {named} has only {held:,} different rows of it. Lower `examples`."
+        return too_few if held < asked else None
     dropped = {why: [b for one in catalog.of(source).values() for b in one.dropped.get(why, ())] for why in REASONS}
     clear = any(not is_faint(burst, one.survey) for one in files.values() for burst in one.survey.bursts)
     if dropped[LIKE_BACKGROUND] and not clear:

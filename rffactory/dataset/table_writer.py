@@ -7,8 +7,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from rffactory.core.documents import write_document, write_whole
-from rffactory.core.progress import progress
-from rffactory.dataset.catalog import Mapper
+from rffactory.core.progress import Mapper, map_with_progress
 from rffactory.dataset.columns import table_of
 from rffactory.dataset.dataset import ROWS, TABLE, Dataset, kept_open
 from rffactory.dataset.layout import SCRATCH, Layout
@@ -35,10 +34,7 @@ def write_table(dataset: Dataset, deal: Deal, mapper: Mapper) -> None:
         for number, (label, spec) in enumerate(dataset.design.classes.items())
         for first in range(0, spec.count, BLOCK_ROWS)
     ]
-    pending = [block for block in blocks if not block.file.exists()]
-    with progress("examples", len(pending)) as advance:
-        for _ in mapper(_write_block, pending):
-            advance("")
+    map_with_progress("examples", mapper, _write_block, [block for block in blocks if not block.file.exists()])
     _join([block.file for block in blocks], folder)
 
 

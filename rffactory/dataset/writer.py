@@ -17,10 +17,9 @@ from rffactory.core.clip import Box
 from rffactory.core.documents import bytes_hash, file_hash, read_document, write_document, write_whole
 from rffactory.core.errors import InputError
 from rffactory.core.fingerprint import code_fingerprint
-from rffactory.core.progress import progress
+from rffactory.core.progress import Mapper, map_with_progress
 from rffactory.core.registry import FEATURES
 from rffactory.core.window import Window
-from rffactory.dataset.catalog import Mapper
 from rffactory.dataset.dataset import Dataset, kept_open
 from rffactory.dataset.layout import SCRATCH, Layout
 from rffactory.dataset.rows import SUMMARY, SUMMARY_TYPE, checksum
@@ -114,10 +113,7 @@ def write_array(dataset: Dataset, stage: ArrayStage, folder: Path, mapper: Mappe
         if not (created := folder / SCRATCH / "created").exists():
             _create(dataset, stage, folder / "array.zarr", size)
             created.touch()
-        pending = [block for block in blocks if not block.is_done()]
-        with progress(stage.key, len(pending)) as advance:
-            for _ in mapper(_write_block, pending):
-                advance("")
+        map_with_progress(stage.key, mapper, _write_block, [block for block in blocks if not block.is_done()])
         hashes = _gather(blocks, folder)
     array = {"path": f"array.zarr/{stage.name}", "shape": [n_rows, *stage.row_shape], "dtype": stage.dtype.str}
     manifest: dict[str, Any] = {"array": array | {"block_rows": size}, "files": hashes}
@@ -131,15 +127,14 @@ def _create(dataset: Dataset, stage: ArrayStage, path: Path, block_rows: int) ->
     attributes = {"sample_rate_hz": dataset.sample_rate, "snr_definition": dataset.design.snr_definition.model_dump()}
     group = zarr.create_group(path, overwrite=True, attributes=attributes)
     columns = ("label", "split", "snr_db")
+    lost = complex("nan+nanj") if stage.dtype.kind == "c" else np.nan  # so that a lost chunk never looks silent
     group.create_array(
         stage.name,
         shape=(len(dataset), *stage.row_shape),
         chunks=(block_rows, *stage.row_shape),
         dtype=stage.dtype,
         compressors=Crc32cCodec(),  # noise does not compress, and a plain chunk can be read one row at a time
-        fill_value=complex("nan+nanj")
-        if stage.dtype.kind == "c"
-        else np.nan,  # so that a lost chunk never looks silent
+        fill_value=lost,
         dimension_names=("example", *stage.axes),
         attributes={"coordinates": " ".join(columns)},
     )

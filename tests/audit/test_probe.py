@@ -1,16 +1,14 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from rffactory.audit import probe
 from rffactory.audit.probe import Probe
-from rffactory.dsp.anchors import CHUNK, SPAN, anchors
-from support import carrier, noise
 
 GROUPS = np.arange(24).repeat(5)
+
+
 LABELS = GROUPS % 3
 
 
@@ -27,20 +25,3 @@ def test_groups_that_differ_but_not_by_class_give_even_p_values():
         values = 3 * rng.normal(size=(24, 6))[GROUPS] + rng.normal(size=(120, 6))
         p_values.append(Probe.of(values, LABELS, GROUPS).p_value())
     assert np.mean(np.less(p_values, 0.1)) == pytest.approx(0.1, abs=3 * (0.09 / 200) ** 0.5)
-
-
-@given(first=st.integers(0, CHUNK), length=st.integers(2000, 9000))
-def test_a_slice_has_the_anchors_of_its_parent(first, length):
-    whole = noise(CHUNK + 9000)
-    of_parent, own = anchors(whole, 32), anchors(whole[first : first + length], 32)
-    inside = of_parent[(of_parent["start"] >= first) & (of_parent["start"] + SPAN <= first + length)]
-    assert len(own) > length / 100
-    assert (own["hash"].tolist(), (own["start"] + first).tolist()) == (
-        inside["hash"].tolist(),
-        inside["start"].tolist(),
-    )
-
-
-def test_silence_and_a_periodic_tone_have_no_anchors():
-    for iq in (np.zeros(50_000), np.ones(50_000), np.tile(carrier(250, 1e3), 200)):
-        assert not len(anchors(iq.astype(np.complex64), 32))

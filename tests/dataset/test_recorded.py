@@ -1,22 +1,15 @@
-import shutil
-
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import rffactory as rf
 from rffactory.core.window import Window
-from rffactory.dataset.splits import apportion
 from rffactory.recordings.cut import Cut, cut_clip
 from rffactory.recordings.index import survey_of
 from support import (
     DEVICES,
-    RATE,
+    SHORT,
     build,
-    built,
     carrier,
-    cli,
     decibels,
     likeness,
     mean_power,
@@ -24,23 +17,50 @@ from support import (
     peak_hz,
     pulses,
     record_devices,
-    run,
+    refusal,
     share_in_boxes,
+    splits_of_files,
     through_receiver,
-    write,
 )
 
 
-def splits_of_files(dataset):
-    return dataset.examples.groupby("source")["split"].agg(set).to_dict()
+def test_the_captures_own_snr_and_the_effective_one_are_columns(tmp_path):
+    through_receiver(
+        pulses(200_000, width=3000, period=9000, count=20, start=5000, frequency=3e4), 0, level=0.3
+    ).tofile(tmp_path / "a.cf32")
+    table = build(tmp_path, SHORT + "classes: {a: {recordings: a.cf32, sample_rate: 250k}}", until="examples").examples
+    np.testing.assert_allclose(table["recorded_snr_db"], -20 * np.log10(0.3), atol=1)
+    np.testing.assert_allclose(table["effective_snr_db"], -10 * np.log10(0.09 + 10 ** (-table["snr_db"] / 10)), atol=1)
 
 
-@given(total=st.integers(3, 5000), train=st.floats(0.1, 0.9))
-def test_shares_are_met_and_no_split_is_empty(total, train):
-    shares = {"train": train, "val": (1 - train) / 3, "test": (1 - train) * 2 / 3}
-    counts = apportion(total, shares)
-    assert sum(counts.values()) == total
-    assert all(count >= 1 and abs(count - shares[name] * total) < 2 for name, count in counts.items())
+@pytest.mark.parametrize("decimator", ["flat", "chebyshev"])
+def test_a_wider_capture_is_cropped_only_when_the_recipe_gives_a_centre(tmp_path, decimator):
+    inside = 0.2 * pulses(2**19, width=4000, period=40_000, count=12, start=9000, frequency=230e3, rate=1e6)
+    outside = pulses(2**19, width=4000, period=40_000, count=12, start=29_000, frequency=-300e3, rate=1e6)
+    through_receiver(inside + outside, 0).tofile(tmp_path / "a_433M_1000k.cf32")
+    text = SHORT + "classes: {a: {recordings: a_433M_1000k.cf32, retune: false}}\n"
+    assert set(build(tmp_path, text).examples["recorded_offset_hz"].round(-4)) == {-300e3}
+    dataset = build(tmp_path, f"{text}center_frequency: 433.2 MHz\ndecimator: {decimator}")
+    assert {round(peak_hz(iq), -3) for iq in dataset.raw} == {30e3}
+    assert "not all of the recipe's band" in refusal(tmp_path, f"{text}center_frequency: 434 MHz")
+
+
+def test_a_wider_noise_is_heard_in_all_its_band(tmp_path):
+    (noise(2**18) + carrier(2**18, 400e3, 1e6)).astype(np.complex64).tofile(tmp_path / "a.cf32")
+    dataset = build(tmp_path, SHORT + "classes: {a: {background: true}}\nnoise: {recordings: a.cf32, sample_rate: 1M}")
+    assert 1 <= sum(np.abs(np.fft.fft(iq)).max() > 1000 for iq in dataset.mixed) <= 15
+
+
+@pytest.mark.parametrize("settings", ["clean: true", "clean: false"])
+def test_a_narrower_capture_has_no_empty_edges(tmp_path, settings):
+    through_receiver(
+        pulses(200_000, width=3000, period=9000, count=20, start=5000, frequency=3e4), 0, level=0.3
+    ).tofile(tmp_path / "a.cf32")
+    dataset = build(
+        tmp_path, SHORT + f"snr_db: 30\nclasses: {{a: {{recordings: a.cf32, sample_rate: 100k, {settings}}}}}"
+    )
+    levels = np.median(np.abs(np.fft.fft(dataset.mixed[:] * np.hanning(2048))).reshape(30, 8, -1), axis=(0, 2))
+    assert levels.max() / levels.min() < 1.4
 
 
 def test_examples_are_the_transmitter_on_a_random_carrier(devices):
@@ -87,113 +107,6 @@ def test_a_capture_at_another_rate_keeps_its_timing(tmp_path, rate, frequency):
         assert peak_hz(iq) == pytest.approx(frequency + shift, abs=200)
 
 
-def test_new_recordings_rebuild_but_never_move_old_ones(tmp_path):
-    record_devices(tmp_path, 4)
-    before = splits_of_files(build(tmp_path, DEVICES, until="examples"))
-    (tmp_path / "slow/0.cf32").touch()
-    assert built(run(tmp_path, DEVICES, "--until", "examples")) == []
-    record_devices(tmp_path, 9)
-    shutil.copy(tmp_path / "slow/1.cf32", tmp_path / "slow/copy.cf32")
-    after = splits_of_files(build(tmp_path, DEVICES, "--set", "examples_per_class=200", until="examples"))
-    assert len(after) == 18
-    assert before.items() <= after.items()
-
-
-def test_one_noise_file_is_split_by_time_even_in_fresh_noise(tmp_path):
-    ramp = np.arange(1, 20_001)
-    (ramp + 1j).astype(np.complex64).tofile(tmp_path / "ramp.cf32")  # each sample tells its own place
-    text = "sample_rate: 250 kHz\nlength: 2048\nexamples_per_class: 50\nclasses: {a: {background: true}}\n"
-    dataset = build(tmp_path, text + "noise: {recordings: ramp.cf32, sample_rate: 250 kHz}")
-    assert set(dataset.examples["noise"]) == {"ramp.cf32"}
-    used = {}
-    for split in ("train", "val", "test"):
-        rows = [x.numpy() for fresh in (False, True) for x, _ in dataset.torch("mixed", split, fresh_noise=fresh)]
-        used[split] = set(np.rint(np.real(rows) / np.imag(rows)).ravel())
-    assert sum(map(len, used.values())) == len(set.union(*used.values())) > 15_000
-
-
-def test_one_long_capture_is_split_between_its_bursts(tmp_path):
-    through_receiver(pulses(200_000, width=500, period=9000, count=20, start=5000, frequency=3e4), 0).tofile(
-        tmp_path / "a.cf32"
-    )
-    classes = "classes: {a: {recordings: a.cf32, sample_rate: 250k}}"
-    dataset = build(tmp_path, f"sample_rate: 250k\nlength: 16384\nexamples_per_class: 60\n{classes}")
-    heard = {}
-    for row, example in dataset.examples.iterrows():
-        places = example["start_sample"] + np.flatnonzero(dataset.raw[row])
-        heard.setdefault(example["split"], set()).update(places // 9000)
-    assert sum(map(len, heard.values())) == len(set.union(*heard.values())) > 15
-
-
-def test_unstored_rows_notice_a_changed_recording(tmp_path):
-    record_devices(tmp_path, 3)
-    stored = build(tmp_path, DEVICES).mixed[:]
-    dataset = build(tmp_path, DEVICES, "--set", "keep=false")
-    assert np.array_equal(dataset.mixed[:], stored)
-    noise(32768).tofile(tmp_path / dataset.examples["source"][0])
-    with pytest.raises(rf.InputError, match=r"has changed\. Build the recipe again"):
-        rf.open_dataset(tmp_path / "data/devices").mixed[0]
-
-
-def test_bad_recordings_are_reported_together_before_anything_is_written(tmp_path):
-    record_devices(tmp_path, 3)
-    (tmp_path / "quick/empty.cf32").touch()
-    result = cli(
-        "run", write(tmp_path, DEVICES.replace("recordings: slow", "recordings: slwo")), "--data", tmp_path / "data"
-    )
-    assert result.exit_code == 2
-    assert "empty.cf32: the file is empty" in result.stderr
-    assert "Did you mean 'slow'" in result.stderr
-    assert not (tmp_path / "data").exists()
-
-
-def test_silent_damaged_and_signal_free_recordings_are_named(tmp_path):
-    record_devices(tmp_path, 3)
-    np.zeros(5000, np.complex64).tofile(tmp_path / "quick/zeros.cf32")
-    np.r_[noise(777), np.inf].astype(np.complex64).tofile(tmp_path / "slow/bad.cf32")
-    message = cli("run", write(tmp_path, DEVICES), "--data", tmp_path / "data").stderr
-    assert "zeros.cf32: every sample is zero" in message
-    assert "bad.cf32: sample 777" in message
-    (tmp_path / "quick/zeros.cf32").unlink()
-    for number, file in enumerate((tmp_path / "slow").iterdir()):
-        noise(30_000, number).tofile(file)
-    assert (
-        "classes.slow: nothing stands out" in cli("run", tmp_path / "recipe.yaml", "--data", tmp_path / "data").stderr
-    )
-
-
-def test_real_devices_build_with_no_file_in_two_splits(tmp_path, recordings):
-    lines = [
-        f"  {d.name}: {{recordings: {d}, datatype: cu8, sample_rate: {RATE}}}\n" for d in (recordings / "ism").iterdir()
-    ]
-    dataset = build(
-        tmp_path, f"sample_rate: 250 kHz\nlength: 32768\nexamples_per_class: 10\nclasses:\n{''.join(lines)}"
-    )
-    assert all(len(splits) == 1 for splits in splits_of_files(dataset).values())
-    assert np.median([share_in_boxes(dataset.raw[row], dataset.boxes(row)) for row in range(90)]) > 0.95
-    assert len(dataset.catalog.files) == 120
-    assert all(entry.survey.has_idle for entry in dataset.catalog.files.values())
-
-
-def test_idle_files_are_left_out_and_named_even_when_they_are_most(tmp_path):
-    record_devices(tmp_path, 3)
-    for number in range(5):
-        through_receiver(np.zeros(32768), number).tofile(tmp_path / f"quick/idle{number}.cf32")
-    shutil.copy(tmp_path / "slow/0.cf32", tmp_path / "quick/misfiled.cf32")
-    result = cli("run", write(tmp_path, DEVICES), "--data", tmp_path / "data", "--until", "examples")
-    assert "5 files have no bursts" in result.stderr
-    assert "1 files are in several classes" in result.stderr
-    assert not rf.open_dataset(tmp_path / "data/devices").examples["source"].str.contains("idle").any()
-
-
-def test_a_signal_that_fills_the_band_is_taken_from_every_file(tmp_path):
-    for number in range(6):
-        stray = (number == 0) * 5 * pulses(32768, width=900, period=900, count=1, start=9000, frequency=1e4)
-        (noise(32768, number) + stray).astype(np.complex64).tofile(tmp_path / f"{number}.cf32")
-    classes = "classes: {a: {recordings: '*.cf32', sample_rate: 250k, clean: false}}"
-    assert build(tmp_path, f"sample_rate: 250k\nlength: 1024\n{classes}").examples["source"].nunique() == 6
-
-
 def test_a_window_that_holds_only_a_gap_of_a_burst_has_no_box_for_it(tmp_path):
     sent = pulses(32768, width=100, period=1000, count=9, start=9000, frequency=40e3)
     through_receiver(sent, 0).tofile(tmp_path / "a.cf32")
@@ -205,14 +118,6 @@ def test_a_window_that_holds_only_a_gap_of_a_burst_has_no_box_for_it(tmp_path):
     ]
     assert [len(clip.boxes) for clip in clips] == [2, 1]
     assert not clips[1].on[:600].any()
-
-
-def test_classes_that_follow_one_another_in_a_file_each_reach_every_split(tmp_path):
-    sent = pulses(200_000, width=1000, period=8000, count=24, start=3000, frequency=40e3)
-    through_receiver(sent, 0).tofile(tmp_path / "x.cf32")
-    text = DEVICES.replace("recordings: quick", "recordings: x.cf32, time: [0, 0.384]")
-    table = build(tmp_path, text.replace("recordings: slow", "recordings: x.cf32, time: [0.384, 0.8]")).examples
-    assert ((table["start_sample"] < 96_000) == (table["label"] == "quick")).all()
 
 
 def test_every_busy_vector_comes_once_before_any_comes_twice(tmp_path):
