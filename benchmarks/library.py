@@ -8,7 +8,8 @@ from rffactory.audit.data import audit_data
 from rffactory.audit.evidence import Evidence
 from rffactory.audit.trials import try_model
 from rffactory.build.build import Build
-from rffactory.dataset.catalog import Mapper, make_catalog
+from rffactory.core.progress import Mapper
+from rffactory.dataset.catalog import make_catalog
 from rffactory.dataset.table_writer import write_table
 from rffactory.dataset.writer import write_array
 from rffactory.recipe.schema import Recipe

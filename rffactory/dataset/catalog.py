@@ -18,6 +18,7 @@ from rffactory.recordings.annotations import annotated
 from rffactory.recordings.choose import LIKE_BACKGROUND, OUT_OF_BOUNDS, REASONS, Choice, choose, within_time
 from rffactory.recordings.consensus import agreed, width_of
 from rffactory.recordings.entry import Entry
+from rffactory.recordings.faults import merge_alike
 from rffactory.recordings.index import survey_cached
 
 _Wanted = tuple[str, bool]
@@ -137,7 +138,7 @@ def _wanted(one: Located, source: Recorded) -> _Wanted:
 
 def _surveys(design: Design, files: dict[_Wanted, Located], cache: Path, mapper: Mapper) -> dict[_Wanted, Survey]:
     found = map_with_progress("recordings", mapper, partial(_survey, design, cache), files.items())
-    raise_together(alike_together(list(dict.fromkeys(str(one) for one in found if isinstance(one, InputError)))))
+    raise_together(merge_alike(list(dict.fromkeys(str(one) for one in found if isinstance(one, InputError)))))
     return {wanted: one for wanted, one in zip(files, found, strict=True) if isinstance(one, Survey)}
 
 

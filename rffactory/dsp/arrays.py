@@ -64,7 +64,7 @@ def _keyed_power(values: np.ndarray, on: np.ndarray) -> float:
     total, count, width = 0.0, 0, len(values) // len(on)
     for first in range(0, len(on), 256):
         keyed, own = on[first : first + 256], values[first * width : (first + 256) * width]
-        lit = np.int32(0)
+        lit: Any = np.int32(0)  # which sums in narrower vectors than an int
         for k in range(len(keyed)):
             lit = np.int32(lit + keyed[k])
         if lit == len(keyed):
