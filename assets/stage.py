@@ -86,7 +86,7 @@ def stage_asset(recipe: Recipe, stage: Stage, writers: Writers) -> dg.AssetsDefi
                 seconds = round(time.monotonic() - began, 2)
                 build.finish(own.key, written.manifest | {"summary": written.summary, "seconds": seconds})
         if not build.is_cleared(stage.key):
-            from rffactory.report.page import write_stopped
+            from rffactory.report.stopped import write_stopped
 
             build.show_stopped(lambda folder: write_stopped(recipe, build.checks(), folder))
         elif build.is_sound("examples") and all(map(build.is_cleared, selected)):

@@ -19,6 +19,7 @@ from matplotlib.rcsetup import cycler
 from PIL import Image, ImageOps
 
 from rffactory.core.units import engineering
+from rffactory.report.names import distinct
 
 P = ParamSpec("P")
 
@@ -94,7 +95,7 @@ def tile(**settings: Any) -> tuple[Figure, Axes]:
 
 def legend(panel: Axes, handles: Iterable[Any], names: Iterable[str], *, letters: int = 54) -> None:
     """Above `panel` and its title, in as many columns as fit a line of that many `letters`."""
-    names = [short(name, 40) for name in names]
+    names = distinct(names, 40)
     panel.legend(
         list(handles),
         names,
@@ -112,13 +113,3 @@ def scaled(values: np.ndarray, name: str, unit: str) -> tuple[np.ndarray, str]:
     """`values` in a handy multiple of `unit`, and the axis label that says which."""
     scale, prefix = engineering(float(np.abs(values).max()))
     return values / scale, f"{name} ({prefix}{unit})"
-
-
-def short(name: str, size: int = 24) -> str:
-    """`name` without its middle if it is too long, since like names differ at one end or the other."""
-    return name if len(name) <= size else f"{name[: (size - 1) // 2]}…{name[-(size // 2) :]}"
-
-
-def level_title(level: str) -> str:
-    """An SNR, as `metrics.json` names it, with its unit."""
-    return level if level == "clean" else f"{level} dB"

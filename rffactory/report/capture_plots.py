@@ -13,7 +13,8 @@ from rffactory.dsp.bursts import Burst
 from rffactory.recipe.schema import Design
 from rffactory.recordings.choose import LIKE_BACKGROUND
 from rffactory.recordings.recording import Recording
-from rffactory.report.canvas import grid, picture, short
+from rffactory.report.canvas import grid, picture
+from rffactory.report.names import short
 from rffactory.report.spectrograms import Spectrogram
 
 MAX_PANELS, MAX_BOXES = 24, 400

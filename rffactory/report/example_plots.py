@@ -9,15 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rffactory.core.clip import Box
+from rffactory.core.units import show
 from rffactory.dataset.dataset import Dataset
 from rffactory.features.base import Feature
 from rffactory.recipe.schema import level_name
-from rffactory.report.canvas import grid, legend, level_title, picture, scaled, short
+from rffactory.report.canvas import MAX_LINES, grid, legend, picture, scaled
+from rffactory.report.names import distinct, snr_title, words
 from rffactory.report.spectrograms import Spectrogram
 
 MAX_CLASSES, MAX_LEVELS = 24, 32
 MAX_LOOKED_AT = 256
-MAX_POINTS = 512
+MAX_POINTS, MAX_NAMED = 512, 16
 STRONG, WEAK = 0.8, 0.33
 """Quantiles of a class's SNRs."""
 SPLIT_COLOURS = {"train": "#0072B2", "val": "#9AD0F0", "test": "#E69F00"}
@@ -42,7 +44,7 @@ def counts(table: pd.DataFrame) -> Figure:
             sizes = np.bincount(codes[split_of == code], minlength=size)[:size]
             bars(range(size), sizes, color=SPLIT_COLOURS.get(split, "grey"), **{base: stacked})
             stacked = stacked + sizes
-    by_class.set_yticks(range(len(labels)), map(short, labels))
+    by_class.set_yticks(range(len(labels)), distinct(labels))
     by_class.set(xlabel="Examples", ylim=(len(labels) - 0.5, -0.5))
     named = range(0, len(levels), -(-len(levels) // 7))
     by_snr.set_xticks(named, [level_name(round(levels[place], 2)) for place in named])
@@ -109,13 +111,17 @@ def features(dataset: Dataset, feature: Feature) -> Figure:
     for panel, row in zip(panels, rows, strict=True):
         draw_feature(panel, dataset.render_feature(feature, row), feature.axes)
         panel.set_title(_title(dataset, row))
+    if 1 < len(panels[0].lines) <= MAX_LINES:
+        name, values = next(iter(feature.axes.items()))
+        names = [show(one, "Hz") if name == "spacing" else str(one) for one in values]
+        legend(panels[0], panels[0].lines, names, letters=100)
     return figure
 
 
 def draw_feature(panel: Axes, x: np.ndarray, axes: dict[str, np.ndarray]) -> None:
     """A picture if it has time and frequency, and otherwise a line along its last axis for each of its rows."""
     name, places = list(axes.items())[-1]
-    label = name.replace("_", " ").capitalize()
+    label = words(name)
     if "frequency" in axes:
         times, label = scaled(axes["time"], "Time", "s")
         frequencies, frequency_label = scaled(axes["frequency"], "Frequency", "Hz")
@@ -131,15 +137,18 @@ def draw_feature(panel: Axes, x: np.ndarray, axes: dict[str, np.ndarray]) -> Non
         places, label = scaled(places, label, "Hz")
         panel.plot(places, x.T, marker="", lw=0.6)
         panel.set(xlabel=label, ylabel="Value")
-    else:  # named measurements, whose names would not fit
-        panel.plot(x.T, marker="", lw=0.8)
-        panel.set(xlabel=f"{label} (number)", ylabel="Value")
+    elif len(places) <= MAX_NAMED:
+        panel.plot(x.T, lw=0.6, markersize=3)
+        panel.set_xticks(range(len(places)), places, rotation=90, size=7.5)
+        panel.set(xlabel=label, ylabel="Value")
+    else:
+        panel.plot(x.T, marker="", lw=0.6)
+        panel.set(xlabel=f"{label}, by number", ylabel="Value")
 
 
 def _gallery(dataset: Dataset) -> tuple[Figure, list[Axes], list[int]]:
     rows = one_per_class(dataset, STRONG)
     figure, panels = grid(len(rows), columns=3 if len(rows) in (5, 6, 9) else 4, size=(1.85, 1.4))
-    panels[0].locator_params(nbins=4)
     return figure, panels, rows
 
 
@@ -148,13 +157,13 @@ def _spectrogram(panel: Axes, dataset: Dataset, iq: np.ndarray) -> Spectrogram:
 
 
 def _name(dataset: Dataset, row: int, size: int = 24) -> str:
-    example = dataset.example(row)
+    example, labels = dataset.example(row), list(dataset.design.classes)
     others = f" + {len(example.components) - 1}" if dataset.design.emitters and len(example.components) > 1 else ""
-    return short(example.label, size - len(others)) + others
+    return distinct(labels, size - len(others))[labels.index(example.label)] + others
 
 
 def _snr(dataset: Dataset, row: int) -> str:
-    return level_title(level_name(round(dataset.example(row).snr_db, 1)))
+    return snr_title(dataset.example(row).snr_db)
 
 
 def _title(dataset: Dataset, row: int) -> str:

@@ -1,29 +1,30 @@
-"""The report: one HTML file with everything inside it, and `metrics.json`."""
+"""The report of a build: one HTML file with everything inside it, and `metrics.json`."""
 
-import base64
-import io
 from pathlib import Path
 from typing import Any
 
 import torch
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
-from ruamel.yaml import YAML
 
-from rffactory.core.documents import write_document, write_whole
-from rffactory.core.units import show
 from rffactory.dataset.dataset import Dataset
 from rffactory.dataset.layout import PICTURE
 from rffactory.detect.result import NOTHING
 from rffactory.evaluation.metrics import measure
 from rffactory.evaluation.scores import scored_views
 from rffactory.recipe.schema import Recipe
-from rffactory.report import scene_plots
-from rffactory.report.example_plots import counts, mixed, raw
+from rffactory.report.example_plots import WEAK, clean_and_noisy, counts, one_per_class
 from rffactory.report.explorer import explorer
-from rffactory.report.score_plots import against_snr, confusions, noisy_levels
-from rffactory.report.training_plots import learning, rebuilt
+from rffactory.report.html import write_page
+from rffactory.report.names import words
+from rffactory.report.scene_plots import found_in_scenes, precision_against_recall
+from rffactory.report.score_plots import against_snr, confusion, confusions_by_snr, noisy_levels
+from rffactory.report.spectrograms import RANGE_DB
+from rffactory.report.training_plots import followed, learning, rebuilt
 
 MAX_CURVES = 10
+GOOD = 0.9
+"""The first screen says from which SNR the balanced accuracy stays this high."""
+
+Captioned = tuple[bytes, str]
 
 
 def write_report(
@@ -31,94 +32,93 @@ def write_report(
 ) -> tuple[dict[str, Any], bytes]:
     """`facts` are the build's id and its checks. Returns the metrics, and the report's first picture."""
     metrics = measure(recipe, dataset, device) | facts
-    models = metrics["models"]
-    classes = [*recipe.design.transmitters, NOTHING] if recipe.design.emitters else metrics["classes"]
-    scores = scored_views(models)
-    in_sweeps = {name: {row["title"]: models[row["model"]] for row in rows} for name, rows in metrics["sweeps"].items()}
-    curves = _curves(scores, classes, least=1)
-    first = curves or counts(dataset.identities.assign(snr_db=dataset.snrs))
-    page = template("page.jinja").render(
+    design, models = recipe.design, metrics["models"]
+    main = "best" if "best" in models else next(iter(models), None)
+    chance = None if design.emitters else 1 / len(metrics["classes"])
+    overview = _overview(dataset, metrics, main, chance)
+    write_page(
+        "page.jinja",
+        folder,
+        metrics,
         recipe=recipe,
-        metrics=metrics,
-        scores=scores,
-        curves=curves,
-        first=first,
-        sweep_curves={name: _curves(entries, classes, least=2) for name, entries in in_sweeps.items()},
-        pictures={name: _model_pictures(model, classes) for name, model in models.items()},
-        found={
-            name: scene_plots.found(recipe.models[name], dataset, dataset.layout.stages[f"models/{name}"])
-            for name in models
-            if recipe.design.emitters
-        },
-        pretraining={
-            name: (
-                rebuilt(recipe.models[name], dataset, dataset.layout.stages[f"models/{name}"]),
-                learning(entry["fits"]),
-            )
-            for name, entry in metrics["pretraining"].items()
+        design=design,
+        scenes=bool(design.emitters),
+        main=main,
+        chance=chance,
+        good=GOOD,
+        good_from=good_from(models[main]) if main and chance else None,
+        overview=overview,
+        scores=scored_views(models),
+        curves=[curve for curve in _curves(scored_views(models), chance) if curve not in overview],
+        sweep_curves={
+            name: _curves({row["title"]: models[row["model"]] for row in rows}, chance)
+            for name, rows in metrics["sweeps"].items()
         },
         explorer=explorer(recipe, dataset) if recipe.embeddings else None,
+        pictures={name: _of_model(recipe, dataset, name, model, main) for name, model in models.items()},
+        pretraining={name: _of_pretraining(recipe, dataset, name, own) for name, own in metrics["pretraining"].items()},
         captures=(dataset.layout.stages["recordings"] / PICTURE).read_bytes() if metrics["recordings"] else None,
-        clean=None if recipe.design.imported else raw(dataset, dataset.layout.stages["raw"]),
-        noisy=mixed(dataset),
-        recipe_yaml=as_yaml(recipe.text),
+        examples=[clean_and_noisy(dataset, row) for row in one_per_class(dataset, WEAK)],
+        range_db=RANGE_DB,
     )
-    (folder / "index.html").write_text(page, "utf-8")
-    write_document(folder / "metrics.json", metrics)
-    return metrics, first
+    return metrics, overview[0][0]
 
 
-def write_stopped(recipe: Recipe, checks: list[dict[str, Any]], folder: Path) -> None:
-    """The report of a build that a check has stopped."""
-    metrics = {"name": recipe.name, "stopped": True, "models": {}, "checks": checks, "recipe": recipe.text}
-    page = template("stopped.jinja").render(recipe=recipe, metrics=metrics, recipe_yaml=as_yaml(recipe.text))
-    write_whole(folder / "index.html", page.encode())
-    write_document(folder / "metrics.json", metrics)
+def good_from(model: dict[str, Any]) -> float | None:
+    """The lowest SNR at and above which every level scores `GOOD`, if there are several levels."""
+    scores = {snr: level["balanced_accuracy"] for snr, level in noisy_levels(model).items()}
+    lasting = [snr for snr in scores if all(score >= GOOD for other, score in scores.items() if other >= snr)]
+    return min(lasting, default=None) if len(scores) > 1 else None
 
 
-def template(name: str) -> Template:
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+def _overview(dataset: Dataset, metrics: dict[str, Any], main: str | None, chance: float | None) -> list[Captioned]:
+    """The pictures of the first screen."""
+    if not main:
+        return [(counts(dataset.identities.assign(snr_db=dataset.snrs)), "Examples by class and by SNR.")]
+    model = metrics["models"][main]
+    return [*_curves(scored_views({main: model}), chance)[:1], _confusion(dataset, model)]
+
+
+def _curves(scores: dict[str, Any], chance: float | None) -> list[Captioned]:
+    """Balanced accuracy against SNR, and plain accuracy too if its curve would look different."""
+    shown = dict([(name, entry) for name, entry in scores.items() if len(noisy_levels(entry)) > 1][:MAX_CURVES])
+    levels = [level for entry in shown.values() for level in noisy_levels(entry).values()]
+    measures = ["balanced_accuracy"] if shown else []
+    if any(abs(level["accuracy"] - level["balanced_accuracy"]) > 0.03 for level in levels):
+        measures.append("accuracy")
+    return [(against_snr(shown, one, chance), f"{words(one)} against SNR, with 95% intervals.") for one in measures]
+
+
+def _classes(dataset: Dataset, model: dict[str, Any]) -> list[str]:
+    """A detector has its own, with one for a miss or a false box."""
+    return list(model.get("classes", dataset.classes))
+
+
+def _confusion(dataset: Dataset, model: dict[str, Any]) -> Captioned:
+    caption = "Test examples, shaded by their share of the true class."
+    if dataset.design.emitters:
+        caption = f"Test bursts. The column {NOTHING} has the misses, and its row the false boxes."
+    return confusion(model["confusion"], _classes(dataset, model)), caption
+
+
+def _learning(fits: list[dict[str, Any]]) -> list[Captioned]:
+    return [(learning(fits, measure), f"{measure} by epoch.") for measure in followed(fits)]
+
+
+def _of_model(recipe: Recipe, dataset: Dataset, name: str, model: dict[str, Any], main: str | None) -> dict[str, Any]:
+    scenes, figures = [], [] if name == main else [_confusion(dataset, model)]
+    if recipe.design.emitters:
+        scenes = found_in_scenes(recipe.models[name], dataset, dataset.layout.stages[f"models/{name}"])
+        caption = "Precision against recall, as less sure boxes are let in."
+        figures.append((precision_against_recall(model["precision_at_recalls"]), caption))
+    by_snr = confusions_by_snr(model["levels"], _classes(dataset, model)) if len(model["levels"]) > 1 else []
+    return {"scenes": scenes, "figures": figures + _learning(model["fits"]), "by_snr": by_snr}
+
+
+def _of_pretraining(recipe: Recipe, dataset: Dataset, name: str, entry: dict[str, Any]) -> list[Captioned]:
+    caption = (
+        "Original, masked and rebuilt pictures. "
+        "Where targets are normalised, each rebuilt patch is shown at its true mean and deviation."
     )
-    environment.filters |= {
-        "png": lambda data: f"data:image/png;base64,{base64.b64encode(data).decode()}",
-        "show": show,
-    }
-    return environment.get_template(name)
-
-
-def _curves(scores: dict[str, Any], classes: list[str], *, least: int) -> bytes | None:
-    """Accuracy against SNR of the first entries that have `least` levels or more."""
-    shown = [(name, entry) for name, entry in scores.items() if len(noisy_levels(entry)) >= least]
-    return (
-        against_snr(dict(shown[:MAX_CURVES]), "balanced_accuracy", None if NOTHING in classes else 1 / len(classes))
-        if shown
-        else None
-    )
-
-
-def _model_pictures(model: dict[str, Any], classes: list[str]) -> dict[str, bytes]:
-    pictures = {"confusion": confusions({"All SNRs": model["confusion"]}, classes, inches=3.5)}
-    if len(model["levels"]) > 1:
-        by_snr = {level + " dB" * (level != "clean"): own["confusion"] for level, own in model["levels"].items()}
-        pictures["confusions"] = confusions(
-            by_snr, classes, columns=4 if len(classes) < 12 and len(by_snr) != 9 else 3, inches=1.9
-        )
-    if "precision_at_recalls" in model:
-        pictures["precision"] = scene_plots.precision_against_recall(model["precision_at_recalls"])
-    if model["fits"][0]["train_loss"]:
-        pictures["learning"] = learning(model["fits"])
-    return pictures
-
-
-def as_yaml(data: dict[str, Any]) -> str:
-    yaml = YAML(typ="safe", pure=True)
-    yaml.representer.sort_base_mapping_type_on_output = False
-    yaml.representer.ignore_aliases = lambda data: True
-    yaml.width = 110
-    yaml.dump(data, text := io.StringIO())
-    return text.getvalue()
+    picture = rebuilt(recipe.models[name], dataset, dataset.layout.stages[f"models/{name}"])
+    return [(picture, caption), *_learning(entry["fits"])]

@@ -10,7 +10,8 @@ from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import load_model
 from rffactory.detect.result import Found
 from rffactory.recipe.schema import ModelSpec
-from rffactory.report.canvas import MAX_LINES, grid, legend, picture, short, tile
+from rffactory.report.canvas import MAX_LINES, grid, legend, picture, tile
+from rffactory.report.names import distinct
 from rffactory.report.spectrograms import Spectrogram
 from rffactory.training.boxes import RECALLS
 
@@ -24,7 +25,7 @@ def _shown_scenes(dataset: Dataset) -> list[int]:
     return np.random.default_rng(0).permutation(rows)[:SCENES].tolist()
 
 
-def found(spec: ModelSpec, dataset: Dataset, folder: Path) -> list[bytes]:
+def found_in_scenes(spec: ModelSpec, dataset: Dataset, folder: Path) -> list[bytes]:
     """Some test scenes, with their true boxes and those that the model in `folder` finds."""
     model, dataset = load_model(folder), dataset.under(spec.test_on)
     rows = _shown_scenes(dataset)
@@ -36,11 +37,11 @@ def found(spec: ModelSpec, dataset: Dataset, folder: Path) -> list[bytes]:
 def _scene(dataset: Dataset, row: int, answer: Found, classes: list[str]) -> Figure:
     figure, [panel] = grid(1, columns=1, size=(3.7, 3))
     drawn = Spectrogram(panel, dataset.mixed[row], dataset.sample_rate, real=dataset.design.window.real)
-    sure = np.flatnonzero(answer.confidences >= Found.SHOWN)
+    sure, names = np.flatnonzero(answer.confidences >= Found.SHOWN), distinct(classes, 14)
     drawn.outline([burst.box for burst in dataset.bursts(row)])
     drawn.outline(answer.boxes[sure], dashed=True)
     for place in sure:
-        text = f"{short(classes[answer.classes[place]], 14)} {answer.confidences[place]:.2f}"
+        text = f"{names[answer.classes[place]]} {answer.confidences[place]:.2f}"
         drawn.name(answer.boxes[place], text)
     return figure
 

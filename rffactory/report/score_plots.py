@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from rffactory.recipe.schema import CLEAN_DB
-from rffactory.report.canvas import grid, legend, picture, short, tile
+from rffactory.report.canvas import grid, legend, picture, tile
+from rffactory.report.names import distinct, level_title, words
 
 
 def noisy_levels(scores: dict[str, Any]) -> dict[float, Any]:
@@ -17,16 +18,30 @@ def noisy_levels(scores: dict[str, Any]) -> dict[float, Any]:
 @picture
 def against_snr(scores: dict[str, dict[str, Any]], measure: str, chance: float | None) -> Figure:
     """The `measure` of each entry of `scores`, with its interval."""
-    figure, panel = tile(xlabel="SNR (dB)", ylabel=measure.replace("_", " ").capitalize(), ylim=(0, 1.03))
+    figure, panel = tile(xlabel="SNR (dB)", ylabel=words(measure), ylim=(0, 1.03))
     for levels in map(noisy_levels, scores.values()):
         [line] = panel.plot(list(levels), [level[measure] for level in levels.values()])
         low, high = np.transpose([level[f"{measure}_interval"] for level in levels.values()])
-        panel.fill_between(list(levels), low, high, color=line.get_color(), alpha=0.13, lw=0)
+        panel.fill_between(list(levels), low, high, color=line.get_color(), alpha=min(0.14, 0.35 / len(scores)), lw=0)
     if chance:
         panel.axhline(chance, color="grey", ls=":", marker="")
     panel.locator_params(axis="x", steps=[1, 2, 5, 10], nbins=8)
     legend(panel, panel.lines, [*scores, "chance"][: len(panel.lines)])
     return figure
+
+
+def confusion(matrix: list[list[int]], classes: list[str]) -> bytes:
+    return confusions({"": matrix}, classes, inches=float(np.clip(0.24 * len(classes), 2.3, 6)))
+
+
+def confusions_by_snr(levels: dict[str, Any], classes: list[str]) -> list[bytes]:
+    """Two levels to a picture if they are small, and otherwise one."""
+    matrices = [(level_title(snr), level["confusion"]) for snr, level in levels.items()]
+    each, inches = (2, 1.55) if len(classes) <= 10 else (1, float(np.clip(0.13 * len(classes), 2.6, 5)))
+    return [
+        confusions(dict(matrices[first : first + each]), classes, columns=each, inches=inches)
+        for first in range(0, len(matrices), each)
+    ]
 
 
 @picture
@@ -42,8 +57,8 @@ def confusions(matrices: dict[str, list[list[int]]], classes: list[str], *, colu
         for row, column in np.argwhere(shares) if size >= 6 else ():
             colour = "white" if shares[row, column] > 0.6 else "black"
             panel.text(column, row, str(matrix[row][column]), ha="center", va="center", color=colour, size=size)
-        if cell_points >= 6:
-            names, size = [short(name, 20) for name in classes], min(9.5, 0.9 * cell_points)
+        if cell_points >= 7:
+            names, size = distinct(classes, 20), min(9.5, 0.75 * cell_points)
             slanted: dict[str, Any] = {
                 "rotation": 45 if cell_points > 14 else 90,
                 "rotation_mode": "anchor",

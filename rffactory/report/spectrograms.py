@@ -15,7 +15,7 @@ RANGE_DB, LEAST_RANGE_DB = 45, 15
 
 def shades(iq: np.ndarray, *, most_bins: int = 256, columns: int = 256) -> np.ndarray:
     """A spectrogram, (rising frequency, time), in decibels scaled so that what is worth seeing runs from 0 to 1."""
-    n_fft = min(int(2 ** max(np.log2(len(iq)) // 2, 3)), most_bins)
+    n_fft = min(int(2 ** max(np.ceil(np.log2(len(iq)) / 2), 3)), most_bins)
     cells = np.fft.fftshift(cell_power(iq.astype(np.complex64), n_fft), axes=1)
     pooled = max(len(cells) // columns, 1)
     cells = cells[: len(cells) // pooled * pooled].reshape(-1, pooled, n_fft).mean(axis=1)
@@ -34,7 +34,8 @@ class Spectrogram:
         self.panel, self.units = panel, np.repeat([engineering(span[1])[0], engineering(sample_rate / 2)[0]], 2)
         panel.locator_params(nbins=2 + round(panel.bbox.height / 70), steps=[1, 2, 5, 10])
         half_bin = top / len(image)
-        panel.imshow(image, origin="lower", extent=(*times, -top - half_bin, top - half_bin), vmin=0, vmax=1)
+        image = np.vstack([image, image[:1]])  # the bin at the band's edge is half at each end
+        panel.imshow(image, origin="lower", extent=(*times, -top - half_bin, top + half_bin), vmin=0, vmax=1)
         panel.set(xlim=times, ylim=(0 if real else -top, top), xlabel=time_label, ylabel=frequency_label)
 
     def outline(self, boxes: Iterable[Box] | np.ndarray, *, dashed: bool = False) -> None:

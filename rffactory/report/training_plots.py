@@ -13,13 +13,14 @@ from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import load_model
 from rffactory.models.base import Autoencoder
 from rffactory.recipe.schema import ModelSpec
-from rffactory.report.canvas import MAX_LINES, TILE, grid, legend, picture, short
+from rffactory.report.canvas import MAX_LINES, TILE, grid, legend, picture
 from rffactory.report.example_plots import draw_feature
+from rffactory.report.names import distinct
 
 MAX_REBUILT = 6
 
 
-def curves_of(fits: list[dict[str, Any]]) -> dict[str, tuple[str, str]]:
+def followed(fits: list[dict[str, Any]]) -> dict[str, tuple[str, str]]:
     """What was followed by epoch: each measure's name, and its keys for training and for validation."""
     score = "Balanced accuracy" if fits[0]["train_accuracy"] else "Mean average precision"
     measures = {"Loss": ("train_loss", "val_loss"), score: ("train_accuracy", "val_score")}
@@ -29,7 +30,7 @@ def curves_of(fits: list[dict[str, Any]]) -> dict[str, tuple[str, str]]:
 @picture
 def learning(fits: list[dict[str, Any]], only: str | None = None) -> Figure:
     """Each measure by epoch, or `only` one."""
-    measures = {name: keys for name, keys in curves_of(fits).items() if only in (None, name)}
+    measures = {name: keys for name, keys in followed(fits).items() if only in (None, name)}
     figure, panels = grid(len(measures), columns=2, size=(TILE[0], 1.8), share=False)
     for panel, (name, keys) in zip(panels, measures.items(), strict=True):
         _draw_epochs(panel, fits, *keys)
@@ -48,7 +49,7 @@ def _draw_epochs(panel: Axes, fits: list[dict[str, Any]], training: str, validat
     }
     lines = {name: line for name, line in lines.items() if curves[name]}
     if "validation" in lines:
-        lines["kept"] = panel.axvline(fits[0]["best_epoch"], color="grey", ls=":", marker="")
+        lines["epoch kept"] = panel.axvline(fits[0]["best_epoch"], color="grey", ls=":", marker="")
     panel.locator_params(axis="x", integer=True, min_n_ticks=1, nbins=6, steps=[1, 2, 5, 10])
     panel.grid()
     legend(panel, lines.values(), lines)
@@ -66,8 +67,8 @@ def rebuilt(spec: ModelSpec, dataset: Dataset, folder: Path) -> Figure:
     whole = x.reshape(len(x), -1, *x.shape[-2:])[:, 0]
     figure, panels = grid(3 * len(labels), columns=len(labels), size=(1.25, 1.25))
     for line, (state, images) in enumerate({"original": whole, "masked": masked, "rebuilt": filled}.items()):
-        for place, (panel, label) in enumerate(zip(panels[line * len(labels) :], labels, strict=False)):
+        for place, (panel, label) in enumerate(zip(panels[line * len(labels) :], distinct(labels, 16), strict=False)):
             draw_feature(panel, images[place].numpy(), model.feature.axes)
             panel.images[0].set_clim(float(whole[place].min()), float(whole[place].max()))
-            panel.set(title=state if line else short(label, 16), facecolor="silver")
+            panel.set(title=state if line else label, facecolor="silver")
     return figure
