@@ -23,7 +23,7 @@ from rffactory.report.names import distinct
 
 P = ParamSpec("P")
 
-DPI, MARGIN_INCHES = 110, 2.5
+DPI, MARGIN_INCHES = 110, 2.8
 TILE = (3.7, 2.4)
 """The size of a panel that, with its labels, fills half of the report's width, or a phone's."""
 

@@ -20,7 +20,7 @@ from rffactory.report.spectrograms import Spectrogram
 MAX_CLASSES, MAX_LEVELS = 24, 32
 MAX_LOOKED_AT = 256
 MAX_POINTS, MAX_NAMED = 512, 16
-STRONG, WEAK = 0.8, 0.33
+STRONG, WEAK = 0.8, 0.3
 """Quantiles of a class's SNRs."""
 SPLIT_COLOURS = {"train": "#0072B2", "val": "#9AD0F0", "test": "#E69F00"}
 
@@ -111,39 +111,35 @@ def features(dataset: Dataset, feature: Feature) -> Figure:
     for panel, row in zip(panels, rows, strict=True):
         draw_feature(panel, dataset.render_feature(feature, row), feature.axes)
         panel.set_title(_title(dataset, row))
-    if 1 < len(panels[0].lines) <= MAX_LINES:
-        name, values = next(iter(feature.axes.items()))
-        names = [show(one, "Hz") if name == "spacing" else str(one) for one in values]
+    name, values = next(iter(feature.axes.items()))
+    if 1 < len(panels[0].lines) == len(values) <= MAX_LINES:
+        names = [show(one, "Hz") if name == "spacing" else f"{name} {one}" for one in values]
         legend(panels[0], panels[0].lines, names, letters=100)
     return figure
 
 
 def draw_feature(panel: Axes, x: np.ndarray, axes: dict[str, np.ndarray]) -> None:
     """A picture if it has time and frequency, and otherwise a line along its last axis for each of its rows."""
-    name, places = list(axes.items())[-1]
-    label = words(name)
-    if "frequency" in axes:
-        times, label = scaled(axes["time"], "Time", "s")
+    if "time" in axes and "frequency" in axes:
+        times, time_label = scaled(axes["time"], "Time", "s")
         frequencies, frequency_label = scaled(axes["frequency"], "Frequency", "Hz")
         image = x if x.ndim == 2 else np.log10(np.linalg.norm(x, axis=0) + 1e-12)
         extent = (times[0], times[-1], frequencies.min(), frequencies.max())
         panel.imshow(image[frequencies.argsort()], origin="lower", extent=extent)
-        panel.set(xlabel=label, ylabel=frequency_label)
-    elif name == "time":
-        times, label = scaled(places[:MAX_POINTS], label, "s")
-        panel.plot(times, x[:, :MAX_POINTS].T, marker="", lw=0.6)
-        panel.set(xlabel=label, ylabel="Amplitude")
-    elif places.dtype.kind != "U":
+        panel.set(xlabel=time_label, ylabel=frequency_label)
+        return
+    name, places = list(axes.items())[-1]
+    lines, label, named = x.reshape(-1, len(places)).T, words(name), places.dtype.kind == "U"
+    if name == "time":
+        lines, (places, label) = lines[:MAX_POINTS], scaled(places[:MAX_POINTS], label, "s")
+    elif name.endswith("frequency"):
         places, label = scaled(places, label, "Hz")
-        panel.plot(places, x.T, marker="", lw=0.6)
-        panel.set(xlabel=label, ylabel="Value")
-    elif len(places) <= MAX_NAMED:
-        panel.plot(x.T, lw=0.6, markersize=3)
-        panel.set_xticks(range(len(places)), places, rotation=90, size=7.5)
-        panel.set(xlabel=label, ylabel="Value")
-    else:
-        panel.plot(x.T, marker="", lw=0.6)
-        panel.set(xlabel=f"{label}, by number", ylabel="Value")
+    elif named and len(places) > MAX_NAMED:
+        places, label = np.arange(len(places)), f"{label}, by number"
+    elif named:
+        panel.tick_params(axis="x", labelrotation=90, labelsize=7.5)
+    panel.plot(places, lines, lw=0.6, markersize=3 if len(places) <= MAX_NAMED else 0)
+    panel.set(xlabel=label, ylabel="Value")
 
 
 def _gallery(dataset: Dataset) -> tuple[Figure, list[Axes], list[int]]:

@@ -61,7 +61,7 @@ def test_sound_builds_pass_and_list_only_what_they_can_check(small, devices):
     assert "failed" not in statuses(recorded).values()
     assert statuses(recorded)["no_shortcut"] == statuses(recorded)["varied_surroundings"] == "inconclusive"
     page = (small / "report/index.html").read_text()
-    assert page.index("<h2>Audit") < page.index("<h2>Scores") < page.index("<h2>Under stress")
+    assert page.index("Audit</h2>") < page.index("Scores</h2>") < page.index("Under stress</h2>")
     assert "expect a lower score on real captures" in page
 
 
