@@ -1,12 +1,10 @@
 """Draw every registered signal and impairment, into docs/images."""
 
-import io
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from PIL import Image
+from pictures import IMAGES, save_picture
 from signals import RATE, settings
 
 from rffactory.channel.base import impair
@@ -71,14 +69,18 @@ def symbols(clip: Clip, carrier: float) -> np.ndarray:
 
 @picture
 def draw(shown: dict[str, tuple[Clip, np.ndarray]], *, boxes: bool) -> Figure:
-    figure, panels = grid(2 * len(shown), columns=8, size=(1.05, 1.0), share=False, gap=(0.06, 0.28))
+    figure, panels = grid(2 * len(shown), columns=8, size=(1, 1), share=False, gap=(0.06, 0.28))
     for (kind, (clip, points)), left, right in zip(shown.items(), panels[::2], panels[1::2], strict=True):
         Spectrogram(left, clip.iq, RATE, real=False).outline(clip.boxes if boxes else ())
         left.set_title(kind, loc="left")
         right.plot(points.real, points.imag, ls="", marker=".", markersize=1.5, markeredgewidth=0)
         right.set(xlim=(-2.1, 2.1), ylim=(-2.1, 2.1), aspect="equal")
-    for panel in panels:
+    # All have the same axes, so only the first pair of the last row shows them.
+    spectrogram, plane = panels[(len(panels) - 1) // 8 * 8 :][:2]
+    for panel in set(panels) - {spectrogram, plane}:
         panel.set_axis_off()
+    plane.set(xlabel="I (Q upwards)", xticks=[-1, 0, 1], yticks=[])
+    plane.spines["left"].set_visible(False)
     return figure
 
 
@@ -106,7 +108,5 @@ def impairment_pictures() -> bytes:
 
 
 if __name__ == "__main__":
-    for name, png in {"signals": signal_pictures(), "impairments": impairment_pictures()}.items():
-        path = Path(__file__).parents[1] / "docs" / "images" / f"{name}.png"
-        Image.open(io.BytesIO(png)).convert("RGB").quantize(24, dither=Image.Dither.NONE).save(path, optimize=True)
-        print(f"{path}: {path.stat().st_size / 1e3:.0f} kB")
+    save_picture(signal_pictures(), IMAGES / "signals.png", colours=32)
+    save_picture(impairment_pictures(), IMAGES / "impairments.png", colours=32)

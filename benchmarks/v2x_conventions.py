@@ -14,6 +14,7 @@ import pandas as pd
 import torch
 from common import command
 from matplotlib.figure import Figure
+from pictures import IMAGES, save_picture
 from scipy import signal
 
 import rffactory as rf
@@ -26,7 +27,7 @@ from rffactory.evaluation.scores import confusion
 from rffactory.features.base import Feature
 from rffactory.models.base import Task
 from rffactory.recipe.load import load_recipe
-from rffactory.report.canvas import grid, picture
+from rffactory.report.canvas import TILE, grid, legend, picture
 from rffactory.report.score_plots import confusions
 
 RECIPE = load_recipe("v2x_paper")
@@ -94,7 +95,7 @@ def right(table: pd.DataFrame) -> pd.Series:
 @picture
 def signals(dataset: Dataset) -> Figure:
     rows = dataset.examples.query("snr_db == 10").drop_duplicates("label")["label"]
-    figure, panels = grid(12, columns=4, size=(2.4, 1.5), share=False)
+    figure, panels = grid(12, columns=4, size=(1.55, 0.95), share=False, gap=(0.7, 0.8))
     for line, (row, label) in enumerate(rows.items()):
         records = native_record(dataset, row, with_signal=True), (dataset.mixed[row], dataset.sample_rate)
         for side, (iq, rate) in enumerate(records):
@@ -104,36 +105,39 @@ def signals(dataset: Dataset) -> Figure:
             )
             bins, density = map(np.fft.fftshift, signal.welch(iq, rate, return_onesided=False, detrend=False))
             in_frequency.plot(bins / 1e6, 10 * np.log10(density / density.max()), marker="", lw=0.8)
-            in_time.set(title=f"{label}, {CONVENTIONS[side]}", xlabel="µs")
-            in_frequency.set(xlabel="MHz", ylabel="dB")
+            in_time.set(title=f"{label}, {CONVENTIONS[side]}", xlabel="Time (µs)", ylabel="In-phase")
+            in_frequency.set(xlabel="Frequency (MHz)", ylabel="Power (dB)")
     return figure
 
 
 @picture
 def layouts(dataset: Dataset, native: dict[str, torch.Tensor]) -> Figure:
     rows = shown_rows(dataset)
-    figure, panels = grid(4, columns=4, size=(2.4, 2.4), share=False)
+    figure, panels = grid(4, columns=4, size=(2.05, 2.05), share=False, gap=(0.2, 0))
     for place, panel in enumerate(panels):
         name, common = ("forest", "svm")[place % 2], place // 2
         vectors = dataset.features[RECIPE.models[name].features][rows] if common else native[name].numpy()[rows]
         points = in_plane(reduced(vectors), "tsne", 30)
-        for target, label in enumerate(dataset.classes):
-            panel.plot(*points[dataset.targets[rows] == target].T, ls="", ms=2, label=label)
+        for target in range(len(dataset.classes)):
+            panel.plot(*points[dataset.targets[rows] == target].T, ls="", ms=3, mew=0, alpha=0.8)
         panel.set(title=f"{METHODS[name].partition(' ')[0]}, {CONVENTIONS[common]}", xticks=[], yticks=[])
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3, markerscale=3)
+    legend(panels[0], panels[0].lines, dataset.classes)
     return figure
 
 
 @picture
 def curves(tables: dict[tuple[str, str, str], pd.DataFrame]) -> Figure:
-    figure, panels = grid(2, columns=2, size=(4.4, 2.8))
+    figure, panels = grid(2, columns=2, size=TILE, share=False)
     for panel, convention in zip(panels, CONVENTIONS, strict=True):
-        for name, title in METHODS.items():
+        for name in METHODS:
             table = tables[convention, name, "per_snr"]
-            [line] = panel.plot(right(table).groupby(table["snr_db"].to_numpy()).mean(), label=title)
-            panel.axhline(right(tables[convention, name, "noise"]).mean(), color=line.get_color(), ls=":", marker="")
+            scores = right(table).groupby(table["snr_db"].to_numpy()).mean()
+            [line] = panel.plot(scores)
+            alone = [right(tables[convention, name, "noise"]).mean()] * 2
+            panel.plot(scores.index[[0, -1]], alone, ":", color=line.get_color(), marker=line.get_marker(), mfc="white")
+        panel.grid()
         panel.set(title=f"{convention}; dotted: noise alone", xlabel="SNR (dB)", ylabel="Accuracy", ylim=(0, 1.03))
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    legend(panels[0], panels[0].lines[::2], METHODS.values(), letters=80)
     return figure
 
 
@@ -174,16 +178,15 @@ def main(data: Path, pictures: Path) -> None:
         for name in ("forest", "svm")
     }
     drawn = {"signals": signals(dataset), "tsne": layouts(dataset, native), "snr": curves(tables)}
-    pictures.mkdir(parents=True, exist_ok=True)
-    for name, png in (drawn | {"confusion": confusions(matrices, dataset.classes, columns=4, inches=1.9)}).items():
-        (pictures / f"v2x_{name}.png").write_bytes(png)
+    for name, png in (drawn | {"confusion": confusions(matrices, dataset.classes, columns=4, inches=1.8)}).items():
+        save_picture(png, pictures / f"v2x_{name}.png")
     print_times()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default="data")
-    parser.add_argument("--pictures", type=Path, default=Path(__file__).parents[1] / "docs" / "images")
+    parser.add_argument("--pictures", type=Path, default=IMAGES)
     options = parser.parse_args()
     torch.manual_seed(0)
     main(options.data, options.pictures)
