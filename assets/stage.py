@@ -91,14 +91,19 @@ def stage_asset(recipe: Recipe, stage: Stage, writers: Writers) -> dg.AssetsDefi
             build.show_stopped(lambda folder: write_stopped(recipe, build.checks(), folder))
         elif build.is_sound("examples") and all(map(build.is_cleared, selected)):
             build.publish()
-        return _result(build, stage, cached=cached)
+        return _result(build, stage, context.log, cached=cached)
 
     return asset
 
 
-def _result(build: Build, stage: Stage, *, cached: bool) -> dg.MaterializeResult:
+def _result(build: Build, stage: Stage, log: dg.DagsterLogManager, *, cached: bool) -> dg.MaterializeResult:
     manifest, folder = build.manifest(stage.key) or {}, build.folder(stage.key)
     picture = base64.b64encode((folder / PICTURE).read_bytes()).decode()
+    checks = build.checks([stage.gate.key]) if stage.gate else []
+    log.info(", ".join(f"{name}: {value}" for name, value in manifest["summary"].items()))
+    for check in checks:
+        if check["status"] == "warning":
+            log.warning(f"{check['name']}: {check['detail']}")
     return dg.MaterializeResult(
         data_version=dg.DataVersion(build.fingerprint(stage.key)),
         metadata={
@@ -116,6 +121,6 @@ def _result(build: Build, stage: Stage, *, cached: bool) -> dg.MaterializeResult
                 metadata={"status": check["status"], **check["measured"]},
                 severity=dg.AssetCheckSeverity.ERROR if check["status"] == "failed" else dg.AssetCheckSeverity.WARN,
             )
-            for check in (build.checks([stage.gate.key]) if stage.gate else [])
+            for check in checks
         ],
     )

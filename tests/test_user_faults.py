@@ -15,7 +15,7 @@ from rffactory.channel.base import impair
 from rffactory.core.clip import Clip
 from rffactory.core.registry import IMPAIRMENTS
 from rffactory.dsp.resample import heard_at
-from rffactory.recordings.stored import Interleaved
+from rffactory.recordings.formats.stored import Interleaved
 from rffactory.report.spectrograms import Spectrogram
 from support import (
     CHECKOUT,

@@ -52,7 +52,7 @@ def blaming(key: Key) -> Iterator[None]:
         if first["type"] == "missing":
             cause = "is required. Add it."
         elif first["type"] == "value_error":
-            cause = f"{first['ctx']['error']}."
+            cause = f"{str(first['ctx']['error']).rstrip('.')}."
         else:
             cause = f"{first['msg'].replace('Input should', 'must')}, but is {first['input']!r}."
         raise SettingError((*key, *first["loc"][:1]), cause) from None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,7 @@ class Rows:
 
     shape: tuple[int, ...]
     dtype: np.dtype
-    fill: Callable[[Sequence[int], np.ndarray], object]
+    fill: Callable[[Sequence[int], np.ndarray], object] = field(repr=False)
     """Puts those rows in an array."""
 
     def __len__(self) -> int:

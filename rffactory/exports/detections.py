@@ -10,9 +10,9 @@ from rffactory.core.clip import Box
 from rffactory.core.errors import InputError
 from rffactory.detect.result import Detection, Prediction
 from rffactory.exports.files import new_files, refuse_existing
+from rffactory.recordings.formats.stored import Interleaved
 from rffactory.recordings.readers.sigmf import DATA, META
 from rffactory.recordings.recording import Recording
-from rffactory.recordings.stored import Interleaved
 
 TABLES = (".csv", ".json")
 BLOCK, SLIVER = 2**22, 0.01

@@ -27,9 +27,6 @@ class Datatype:
     def as_complex(self) -> "Datatype":
         return parse_datatype("c" + self.name[1:])
 
-    def as_real(self) -> "Datatype":
-        return parse_datatype("r" + self.name[1:])
-
     def unpack(self, stored: np.ndarray) -> np.ndarray:
         """Bytes as values."""
         if self.value_bytes == self.scalar.itemsize:

@@ -12,6 +12,7 @@ from numpy.random import Generator
 from pydantic import Field
 
 from rffactory.core.clip import Box, Clip, as_clip
+from rffactory.core.errors import InputError
 from rffactory.core.registry import SIGNALS
 from rffactory.core.seeds import stream
 from rffactory.core.settings import Settings, blaming, unchecked, validate
@@ -53,7 +54,7 @@ class SignalParams(Settings):
 
     def occupied(self, sample_rate: float) -> float:
         """The bandwidth in Hz."""
-        raise NotImplementedError
+        raise InputError("its Params do not say how wide it is. Give them `occupied(self, sample_rate)`, in Hz.")
 
     @property
     def middle(self) -> float:

@@ -78,10 +78,11 @@ def test_an_entry_point_needs_no_recipe(tmp_path):
     [
         ("rf.Clip.one_burst(iq, sample_rate, bandwidth=params.occupied(sample_rate))", "iq", "warble gave a ndarray"),
         ("params.samples) / 2)", "params.samples) / 2).with_iq(clip.iq[1:])", "echo gave samples of shape"),
+        ("def occupied(", "def width(", "Give them `occupied(self, sample_rate)`"),
         ("np.arange(64)", "np.arange(32)", "occupancy gave a Tensor of shape"),
         ("params.width, task.outputs", "params.width, 1", "two_layers gave the shape (2, 1)"),
     ],
-    ids=["signal", "impairment", "feature", "model"],
+    ids=["signal", "impairment", "width", "feature", "model"],
 )
 def test_a_part_that_returns_the_wrong_thing_is_named(tmp_path, old, new, message):
     write(tmp_path, PARTS.replace(old, new), "my_parts.py")

@@ -19,8 +19,8 @@ import rffactory as rf
 from rffactory.recordings.files import find_captures, open_stated
 from rffactory.recordings.formats import loaded
 from rffactory.recordings.formats.radioml import CLASSES
+from rffactory.recordings.formats.stored import fetch_in_place
 from rffactory.recordings.recording import Annotation, Stated
-from rffactory.recordings.stored import fetch_in_place
 
 RATE, CENTRE = 250_000, 433.92e6
 TONE = 0.5 * np.exp(2j * np.pi * 20e3 / RATE * np.arange(1000))

@@ -12,7 +12,7 @@ from rffactory.recordings.faults import cut_off
 from rffactory.recordings.formats.arrays import Array, Fetch, Index
 from rffactory.recordings.formats.loaded import version_of
 from rffactory.recordings.formats.spellings import CENTRE_NAMES, RATE_NAMES, squeeze
-from rffactory.recordings.stored import fetch_in_place
+from rffactory.recordings.formats.stored import fetch_in_place
 
 _NOT_NUMBERS = (b"char", b"logical", b"string", b"cell")
 _MOST_UNSTORED_BYTES = 1 << 26

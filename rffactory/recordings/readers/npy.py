@@ -13,9 +13,9 @@ from rffactory.core.errors import InputError
 from rffactory.recordings.faults import cut_off, reading
 from rffactory.recordings.formats.arrays import Array, Index
 from rffactory.recordings.formats.loaded import Arrays, check_size, loaded
+from rffactory.recordings.formats.stored import fetch_in_place
 from rffactory.recordings.formats.variables import from_arrays
 from rffactory.recordings.recording import Recording, Stated
-from rffactory.recordings.stored import fetch_in_place
 
 SUFFIXES = (".npy", ".npz")
 

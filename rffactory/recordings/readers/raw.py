@@ -5,8 +5,8 @@ from pathlib import Path
 from rffactory.recordings.datatypes import parse_datatype
 from rffactory.recordings.faults import count_samples, require
 from rffactory.recordings.formats.names import DATATYPES, read_name, tuning
+from rffactory.recordings.formats.stored import Interleaved
 from rffactory.recordings.recording import Recording, Stated
-from rffactory.recordings.stored import Interleaved
 
 SUFFIXES = tuple(DATATYPES)
 

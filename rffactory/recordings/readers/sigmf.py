@@ -16,8 +16,8 @@ from rffactory.recordings.faults import count_samples, cut_off, reading, require
 from rffactory.recordings.formats.names import read_name, tuning
 from rffactory.recordings.formats.rows import read_card, row_set
 from rffactory.recordings.formats.sigmf_meta import Capture, Global, Metadata, annotations_of, parse_metadata
+from rffactory.recordings.formats.stored import Interleaved
 from rffactory.recordings.recording import Exported, Recording, RowSet, Stated
-from rffactory.recordings.stored import Interleaved
 
 META, DATA, ARCHIVE = ".sigmf-meta", ".sigmf-data", ".sigmf"
 SUFFIXES = (META, DATA, ARCHIVE)

@@ -12,8 +12,8 @@ from rffactory.core.errors import InputError
 from rffactory.recordings.datatypes import Datatype, parse_datatype
 from rffactory.recordings.faults import cut_off, empty, reading
 from rffactory.recordings.formats.names import read_name, tuning
+from rffactory.recordings.formats.stored import Interleaved
 from rffactory.recordings.recording import Recording, Stated
-from rffactory.recordings.stored import Interleaved
 
 SUFFIXES = (".wav", ".wave", ".rf64", ".bw64")
 _PCM, _FLOAT, _EXTENSIBLE = 1, 3, 0xFFFE
