@@ -8,7 +8,8 @@ MOST_LOADERS = 12
 def write_model(work: Work) -> Written:
     """A trained model in a folder that stands alone, with its predictions; or one for each SNR."""
     from rffactory.report import example_plots, training_plots
-    from rffactory.training.fit import fits_of, run_fits
+    from rffactory.training.fit import fits_of
+    from rffactory.training.run import run_fits
 
     spec, dataset = work.build.recipe.models[work.name], work.build.dataset()
     with work.accelerator.held() as device:

@@ -12,7 +12,8 @@ from common import command
 from detection import beside_real_time
 
 import rffactory as rf
-from rffactory.training.predictions import balanced_accuracy, predict_rows
+from rffactory.training.predictions import predict_rows
+from rffactory.training.scores import balanced_accuracy
 
 NEW = ["seed=2718", "examples_per_class=200", "snr_db=[-20, -14]", "split={test: 1}", "models={}", "embeddings={}"]
 

@@ -13,7 +13,7 @@ from rffactory.dataset.catalog import make_catalog
 from rffactory.dataset.table_writer import write_table
 from rffactory.dataset.writer import write_array
 from rffactory.recipe.schema import Recipe
-from rffactory.training.fit import run_fits
+from rffactory.training.run import run_fits
 
 
 def build_data(recipe: Recipe, data: Path, mapper: Mapper = map) -> Build:

@@ -18,7 +18,7 @@ from rffactory.detect.model import Model
 from rffactory.dsp.mix import unit_power, white_noise
 from rffactory.evaluation.drone_field import link_second, traffic_second
 from rffactory.recipe.load import load_recipe
-from rffactory.training.fit import run_fits
+from rffactory.training.run import run_fits
 
 ISM = "sample_rate: 250 kHz\nlength: 32768\nexamples_per_class: 200\nmodels: {best: {epochs: 16}}\nclasses:\n"
 SECONDS = 6

@@ -10,7 +10,8 @@ import numpy as np
 from common import command
 
 import rffactory as rf
-from rffactory.training.predictions import balanced_accuracy, predict_rows
+from rffactory.training.predictions import predict_rows
+from rffactory.training.scores import balanced_accuracy
 
 NEW = ["seed=2718", "examples_per_class=500", "channel=[]", "keep=false", "split={test: 1}"]
 NEW += ["models={}", "sweeps={}", "embeddings={}"]

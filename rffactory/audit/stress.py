@@ -25,7 +25,8 @@ from rffactory.dsp.receiver import through_any_receiver
 from rffactory.dsp.shift import analytic, shift_frequency
 from rffactory.training.boxes import box_table
 from rffactory.training.card import has_bare_carrier
-from rffactory.training.predictions import in_batches, merit
+from rffactory.training.predictions import in_batches
+from rffactory.training.scores import main_score
 
 UNCHANGED = "as built"
 CLOCK_PPM = 100
@@ -77,7 +78,7 @@ def stress_table(model: Model, dataset: Dataset, rows: np.ndarray) -> dict[str, 
         for name, iq in heard.items():
             if name not in unfit:
                 said.setdefault(name, []).append(_answers(model, dataset, own, model.feature(iq.to(model.device))))
-    return {name: round(merit(pd.concat(tables, ignore_index=True)), 4) for name, tables in said.items()}
+    return {name: round(main_score(pd.concat(tables, ignore_index=True)), 4) for name, tables in said.items()}
 
 
 def _answers(model: Model, dataset: Dataset, rows: list[int], features: torch.Tensor) -> pd.DataFrame:

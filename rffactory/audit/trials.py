@@ -14,7 +14,7 @@ from rffactory.detect.model import load_model
 from rffactory.recipe.schema import Recipe
 from rffactory.training.boxes import true_bursts
 from rffactory.training.fit import Fit, fits_of
-from rffactory.training.predictions import is_of_boxes, merit
+from rffactory.training.scores import is_of_boxes, main_score
 
 COLLAPSED, MOST_DROP = 0.95, 0.1
 MOST_STRESSED = 4
@@ -71,7 +71,7 @@ def holds_under_stress(fit: Fit, folder: Path, device: torch.device) -> Finding:
 
 
 def least_score(predictions: pd.DataFrame, least: float) -> Finding:
-    score, name = merit(predictions), "mean average precision" if is_of_boxes(predictions) else "balanced accuracy"
+    score, name = main_score(predictions), "mean average precision" if is_of_boxes(predictions) else "balanced accuracy"
     measured, detail = {"score": score, "least": least}, f"Its validation {name} is {score:.3f}"
     if score >= least:
         return Finding("passed", f"{detail}, and {least:g} is asked for.", measured)

@@ -59,7 +59,7 @@ def stages_of(recipe: Recipe) -> dict[str, Stage]:
         stages.append(array(f"features/{name}", "mixed", spec.keep, spec.transform))
     for name, model in recipe.models.items():
         ignored = [SIGNALS.module_name(source.kind) for source in model.ignore if isinstance(source, Varying)]
-        code = code_fingerprint("rffactory.training.fit", MODELS.module_name(model.kind), *ignored)
+        code = code_fingerprint("rffactory.training.run", MODELS.module_name(model.kind), *ignored)
         code += rendering_code(design, model.train_on, model.test_on)
         inputs = (f"features/{model.features}", *(f"models/{other}" for other in model.needs))
         version, least = (

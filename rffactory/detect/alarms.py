@@ -14,8 +14,8 @@ from scipy import ndimage
 from rffactory.core.settings import Settings
 
 USUAL_PER_HOUR = 6.0
-NEIGHBOURS = 13  # window lengths
-AGREEING = (1, 2, 4)
+AGREEING = (1, 2, 4)  # how many windows may raise an alarm together
+NEIGHBOURS = 13  # the window lengths within which they must lie
 KEPT, LEAST_IN_TAIL = 500, 20
 CAUTION = 3  # how much longer the tail is taken to be past all that was heard: rare traffic scores far higher
 

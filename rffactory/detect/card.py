@@ -6,12 +6,15 @@ import numpy as np
 from pydantic import Field, model_validator
 from scipy.special import logsumexp
 
-from rffactory.core.settings import Settings
+from rffactory.core.errors import SettingError
+from rffactory.core.registry import FEATURES, MODELS
+from rffactory.core.settings import Settings, blaming, validate
 from rffactory.core.window import Window
 from rffactory.detect.alarms import Background
 from rffactory.detect.novelty import COUNTS
 from rffactory.dsp.traffic import Traffic
-from rffactory.models.base import Task
+from rffactory.features.base import Feature
+from rffactory.models.base import PretrainingParams, Task
 from rffactory.recordings.crop import Crop
 
 
@@ -58,3 +61,23 @@ class Card(Settings):
         """(..., outputs) to the log-odds of a signal against empty air."""
         is_empty = np.isin(np.arange(self.task.outputs), self.empty_outputs)
         return logsumexp(logits[..., ~is_empty], axis=-1) - logsumexp(logits[..., is_empty], axis=-1)
+
+
+def feature_of(card: Card) -> Feature:
+    kind = FEATURES.find(card.feature_kind, ("feature_kind",))
+    params = validate(FEATURES[kind].Params, card.feature_settings, ("feature_settings",))
+    with blaming(("feature_settings",)):
+        return Feature(kind, params.resolved(card.window), card.window)
+
+
+def checked_weight_count(card: Card) -> float:
+    """Roughly how many weights the card asks for, once its settings have passed the checks that a recipe's do."""
+    axes = {name: len(axis) for name, axis in feature_of(card).axes.items()}
+    if list(axes.items()) != list(card.task.axes.items()):
+        raise SettingError(("task", "axes"), f"must be those of its feature, {axes}. Restore the file.")
+    params = validate(MODELS[MODELS.find(card.kind, ("kind",))].Params, card.settings, ("settings",))
+    with blaming(("settings",)):
+        params.check(axes)
+    if isinstance(params, PretrainingParams) == bool(card.classes):
+        raise SettingError(("classes",), f"do not suit a {card.kind}. Restore the file.")
+    return params.size(axes).weights

@@ -16,18 +16,18 @@ from safetensors.torch import load_file, save
 from rffactory.core.documents import file_hash, read_document, write_document, write_whole
 from rffactory.core.errors import InputError, SettingError
 from rffactory.core.paths import user_path
-from rffactory.core.registry import FEATURES, MODELS
-from rffactory.core.settings import blaming, validate
-from rffactory.detect.capture import Capture, Windows, as_capture
-from rffactory.detect.card import Card
+from rffactory.core.registry import MODELS
+from rffactory.core.settings import validate
+from rffactory.detect.capture import Capture, as_capture
+from rffactory.detect.card import Card, checked_weight_count, feature_of
 from rffactory.detect.novelty import Familiar, embedded, limit_for, unit
 from rffactory.detect.pooling import Hearing
 from rffactory.detect.result import Found, Prediction
 from rffactory.detect.scenes import SceneHearing
+from rffactory.detect.windows import Windows
 from rffactory.features.base import Feature
-from rffactory.models.base import PretrainingParams
+from rffactory.models.blocks.classical import Fitted
 from rffactory.models.blocks.detector import Cells, Detector, distinct
-from rffactory.models.blocks.memory import Fitted
 from rffactory.recordings.recording import Recording
 
 CARD, WEIGHTS = "model.json", "weights.safetensors"
@@ -54,19 +54,65 @@ class Model:
     def device(self) -> torch.device:
         return next(chain(self.network.parameters(), self.network.buffers())).device
 
+    @property
+    def detects(self) -> bool:
+        """Whether it gives boxes."""
+        return isinstance(self.network, Detector)
+
     @cached_property
     def feature(self) -> Feature:
-        return _feature_of(self.card)
+        return feature_of(self.card)
 
     def logits(self, features: torch.Tensor) -> np.ndarray:
         """(batch, *feature shape) to (batch, outputs)."""
         with torch.inference_mode():
             return self.network.eval()(features.to(self.device)).cpu().numpy()
 
+    def output_shape(self, batch: int) -> tuple[int, ...]:
+        return self.logits(torch.zeros(batch, *self.feature.shape)).shape
+
     def embed(self, features: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """The logits, and the values by which a signal is found familiar; both on the CPU."""
         logits, layers = embedded(self.network, features.to(self.device))
         return logits.cpu(), torch.cat(layers, dim=1).cpu()
+
+    def judge(self, features: torch.Tensor) -> tuple[np.ndarray, np.ndarray]:
+        """The logits, and the offsets from what is familiar."""
+        logits, embeddings = self.embed(features)
+        return logits.numpy(), self.offsets(embeddings)
+
+    def offsets(self, embeddings: torch.Tensor) -> np.ndarray:
+        return self.familiar.offsets(embeddings).numpy() if self.familiar else np.zeros((len(embeddings), 0))
+
+    def is_strange(self, offsets: np.ndarray) -> np.ndarray:
+        """Which single windows or boxes lie so far from every class that they are `unknown`."""
+        return np.linalg.norm(offsets, axis=1) > limit_for(self.card.unknown_beyond, 1)
+
+    def find(self, features: torch.Tensor) -> list[Found]:
+        """A detector's boxes in each picture."""
+        assert isinstance(self.network, Detector)
+        with torch.no_grad():
+            cells = Cells(*(own.cpu() for own in self.network.eval().cells(features.to(self.device))))
+        return [self._found(cells.at(place)) for place in range(len(features))]
+
+    def _found(self, cells: Cells) -> Found:
+        card, (origin, step) = self.card, self.feature.pixels
+        logits, boxes, embeddings = distinct(cells)
+        is_named = torch.tensor([place not in card.empty_outputs for place in range(card.task.outputs)])
+        best, classes = logits.double().masked_fill(~is_named, -math.inf).max(-1)
+        odds = best - logits.scatter(1, classes[:, None], -math.inf).logsumexp(-1)
+        confidences, order = (card.box_odds[0] * odds + card.box_odds[1]).sigmoid().sort(descending=True, stable=True)
+        (low, high), lasts = card.window.band, card.window.duration
+        edges = (origin + step * boxes[order].numpy()).clip([0, 0, low, low], [lasts, lasts, high, high])
+        values = unit(embeddings[order])
+        return Found(
+            boxes=edges,
+            classes=classes[order].numpy(),
+            confidences=confidences.numpy(),
+            embeddings=values.numpy(),
+            is_strange=self.is_strange(self.offsets(values)),
+            logits=cells.least_empty().numpy(),
+        )
 
     def predict(
         self, iq: np.ndarray | Recording, sample_rate: float | str | None = None, *, false_alarms: float | None = None
@@ -78,6 +124,7 @@ class Model:
         return self.hear(as_capture(iq, sample_rate, self.card), false_alarms).prediction()
 
     def hear(self, capture: Capture, false_alarms: float | None) -> Hearing:
+        """The scores of each of a capture's windows."""
         if not self.classes:
             raise InputError(
                 "this model is only pre-trained, and has no classes. Use a model that has it as its `start`."
@@ -89,53 +136,14 @@ class Model:
             return SceneHearing(windows, lambda iq: self.find(self.feature(torch.from_numpy(iq))), false_alarms)
         return Hearing(windows, lambda iq: self.judge(self.feature(torch.from_numpy(iq))), false_alarms)
 
-    @property
-    def detects(self) -> bool:
-        """Whether it gives boxes."""
-        return isinstance(self.network, Detector)
-
-    def find(self, features: torch.Tensor) -> list[Found]:
-        assert isinstance(self.network, Detector)
-        with torch.no_grad():
-            cells = Cells(*(own.cpu() for own in self.network.eval().cells(features.to(self.device))))
-        return [self._found(cells.at(place)) for place in range(len(features))]
-
-    def _found(self, cells: Cells) -> Found:
-        card, (logits, boxes, embeddings), (origin, step) = self.card, distinct(cells), self.feature.pixels
-        is_named = torch.tensor([place not in card.empty_outputs for place in range(card.task.outputs)])
-        best, classes = logits.double().masked_fill(~is_named, -math.inf).max(-1)
-        odds = best - logits.scatter(1, classes[:, None], -math.inf).logsumexp(-1)
-        confidences, order = (card.box_odds[0] * odds + card.box_odds[1]).sigmoid().sort(descending=True, stable=True)
-        (low, high), lasts = card.window.band, card.window.duration
-        edges = (origin + step * boxes[order].numpy()).clip([0, 0, low, low], [lasts, lasts, high, high])
-        values = unit(embeddings[order])
-        rest = values.numpy(), self.is_strange(self.offsets(values)), cells.least_empty().numpy()
-        return Found(edges, classes[order].numpy(), confidences.numpy(), *rest)
-
-    def judge(self, features: torch.Tensor) -> tuple[np.ndarray, np.ndarray]:
-        """The logits, and the offsets from what is familiar."""
-        logits, embeddings = self.embed(features)
-        return logits.numpy(), self.offsets(embeddings)
-
-    def offsets(self, embeddings: torch.Tensor) -> np.ndarray:
-        return self.familiar.offsets(embeddings).numpy() if self.familiar else np.zeros((len(embeddings), 0))
-
-    def is_strange(self, offsets: np.ndarray) -> np.ndarray:
-        """Of single windows or boxes."""
-        return np.linalg.norm(offsets, axis=1) > limit_for(self.card.unknown_beyond, 1)
+    def with_card(self, **changes: object) -> "Model":
+        return replace(self, card=self.card.model_copy(update=changes))
 
     def save(self, folder: Path) -> None:
         weights = {name: value.cpu().contiguous() for name, value in self.network.state_dict().items()}
         weights |= dict(zip(_FAMILIAR, self.familiar or (), strict=False))
         write_whole(folder / WEIGHTS, save(weights))
         write_document(folder / CARD, self.card.model_dump() | {"weights_hash": file_hash(folder / WEIGHTS)})
-
-
-def _feature_of(card: Card) -> Feature:
-    kind = FEATURES.find(card.feature_kind, ("feature_kind",))
-    params = validate(FEATURES[kind].Params, card.feature_settings, ("feature_settings",))
-    with blaming(("feature_settings",)):
-        return Feature(kind, params.resolved(card.window), card.window)
 
 
 def load_model(folder: str | os.PathLike[str], *, closed_set: bool = False) -> Model:
@@ -148,40 +156,32 @@ def load_model(folder: str | os.PathLike[str], *, closed_set: bool = False) -> M
         near = sorted(str(card.parent) for pattern in ("*", "models/*") for card in path.glob(f"{pattern}/model.json"))
         hint = f"Did you mean {' or '.join(near[:3])}?" if near else "Give a folder like data/<recipe>/models/<name>."
         raise InputError(f"{path}: not a model folder: it has no model.json. {hint}")
-    if (path / CARD).stat().st_size > MAX_CARD_BYTES:
-        raise InputError(f"{path / CARD}: over {MAX_CARD_BYTES:,} bytes, so it is no model's. Copy the folder again.")
-    try:
-        document = read_document(path / CARD)
-        card = validate(Card, document, beside=["weights_hash"])
-        n_weights = _checked_weight_count(card)
-    except SettingError as error:
-        raise InputError(f"{path / CARD}: {error}") from None
+    card, weights_hash, n_weights = _read_card(path / CARD)
     with suppress(OSError, SafetensorError, RuntimeError, IndexError):
-        intact = document.get("weights_hash") in (None, file_hash(path / WEIGHTS))
+        intact = weights_hash in (None, file_hash(path / WEIGHTS))
         if intact and n_weights < (path / WEIGHTS).stat().st_size:  # no vast network is built for a small file
-            card = card.model_copy(update={"unknown_beyond": []}) if closed_set else card
-            model, weights = Model.untrained(card), load_file(path / WEIGHTS)
-            if all(name in weights for name in _FAMILIAR):
-                model = replace(model, familiar=Familiar(*map(weights.pop, _FAMILIAR)))
-            model.network.load_state_dict(weights)
+            model = _with_weights(card, path)
             # A classical model takes any shapes from the file, so only running it shows whether they fit.
-            if not isinstance(model.network, Fitted) or _answers(model):
-                return model
+            if not isinstance(model.network, Fitted) or model.output_shape(1) == (1, card.task.outputs):
+                return model.with_card(unknown_beyond=[]) if closed_set else model
     raise InputError(f"{path}: {WEIGHTS} is missing, damaged or another model's. Copy the whole folder again.")
 
 
-def _checked_weight_count(card: Card) -> float:
-    """Roughly how many weights the card asks for, once its settings have passed the checks that a recipe's do."""
-    axes = {name: len(axis) for name, axis in _feature_of(card).axes.items()}
-    if list(axes.items()) != list(card.task.axes.items()):
-        raise SettingError(("task", "axes"), f"must be those of its feature, {axes}. Restore the file.")
-    params = validate(MODELS[MODELS.find(card.kind, ("kind",))].Params, card.settings, ("settings",))
-    with blaming(("settings",)):
-        params.check(axes)
-    if isinstance(params, PretrainingParams) == bool(card.classes):
-        raise SettingError(("classes",), f"do not suit a {card.kind}. Restore the file.")
-    return params.size(axes).weights
+def _read_card(path: Path) -> tuple[Card, str | None, float]:
+    """With the hash of its weights, and roughly their number."""
+    if path.stat().st_size > MAX_CARD_BYTES:
+        raise InputError(f"{path}: over {MAX_CARD_BYTES:,} bytes, so it is no model's. Copy the folder again.")
+    try:
+        document = read_document(path)
+        card = validate(Card, document, beside=["weights_hash"])
+        return card, document.get("weights_hash"), checked_weight_count(card)
+    except SettingError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
-def _answers(model: Model) -> bool:
-    return model.logits(torch.zeros(1, *model.feature.shape)).shape == (1, model.card.task.outputs)
+def _with_weights(card: Card, folder: Path) -> Model:
+    model, weights = Model.untrained(card), load_file(folder / WEIGHTS)
+    if all(name in weights for name in _FAMILIAR):
+        model = replace(model, familiar=Familiar(*map(weights.pop, _FAMILIAR)))
+    model.network.load_state_dict(weights)
+    return model

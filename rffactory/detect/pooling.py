@@ -10,13 +10,13 @@ from scipy.special import expit, softmax
 
 from rffactory.core.clip import Box
 from rffactory.detect.alarms import NEIGHBOURS, USUAL_PER_HOUR, alarming
-from rffactory.detect.capture import Windows
 from rffactory.detect.novelty import limit_for
 from rffactory.detect.result import UNKNOWN, Detection, Prediction
+from rffactory.detect.windows import Windows
 
 BATCH_SAMPLES = 2**20
 SILENT = 1e-30
-STEEPNESS = 10
+STEEPNESS = 10  # of the confidence in `unknown`, against the log of how far past the limit a signal is
 SHORT_CAPTURE_CHANCE = 0.01
 Judge = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 """From (batch, length) samples to their logits, and their offsets from what is familiar."""
@@ -29,15 +29,10 @@ def _score(windows: Windows, judge: Judge) -> tuple[np.ndarray, ...]:
     while batch := list(islice(remaining, max(BATCH_SAMPLES // windows.card.window.length, 1))):
         judged.append(judge(np.stack([iq for iq, _ in batch]) if len(batch) > 1 else batch[0][0][None]))
         powers += [level for _, level in batch]
-    shape, (logits, offsets) = (
-        (len(windows.starts), len(windows.centres)),
-        map(np.concatenate, zip(*judged, strict=True)),
-    )
-    return (
-        logits.astype(float).reshape(*shape, -1),
-        offsets.reshape(*shape, offsets.shape[1]),
-        np.reshape(powers, shape),
-    )
+    logits, offsets = map(np.concatenate, zip(*judged, strict=True))
+    shape = len(windows.starts), len(windows.centres)
+    offsets = offsets.reshape(*shape, offsets.shape[1])
+    return logits.astype(float).reshape(*shape, -1), offsets, np.reshape(powers, shape)
 
 
 class Hearing:
@@ -77,9 +72,10 @@ class Hearing:
 
     def alarming(self) -> np.ndarray:
         """Which windows hold a signal."""
-        if self.evidence.size == 1:
-            heard = self.evidence > 0
-        elif background := self.card.background_scores:
+        background = self.card.background_scores
+        if self.evidence.size == 1 and not (background and self.windows.missing):
+            heard = self.evidence > 0  # as an example of its dataset was scored
+        elif background:
             heard = alarming(self.evidence, self.logits.argmax(axis=-1), background, self._chance())
             heard |= self._in_burst() & (self.evidence > 0)  # a burst is evidence of its own
         else:
@@ -87,6 +83,7 @@ class Hearing:
         return heard & (self.powers > SILENT)
 
     def heard(self) -> np.ndarray:
+        """The alarming windows, with each signal on one tile only."""
         heard = self.alarming()
         if self.card.task.uses_carrier:
             return heard
@@ -111,8 +108,8 @@ class Hearing:
 
     def name(self, heard: np.ndarray, weights: np.ndarray, times: slice) -> tuple[str, float]:
         """The likeliest class, unless its windows about that time are strange. Then it is `unknown`."""
-        (best, confidence), reach = self.likeliest(weights, times), 2 * NEIGHBOURS
-        near = slice(max(times.start - reach, 0), times.stop + reach)
+        best, confidence = self.likeliest(weights, times)
+        near = slice(max(times.start - 2 * NEIGHBOURS, 0), times.stop + 2 * NEIGHBOURS)
         own = heard[near] * (self.said[near] == best) * self.weights[near]
         own, near = (own, near) if own.any() else (weights, times)
         count = max(own.sum() ** 2 / np.square(own).sum() / 2, 1)  # windows overlap by half
@@ -162,14 +159,8 @@ class Hearing:
         for time, tile in np.argwhere(heard & ~self._in_burst()).tolist():
             start, centre = int(windows.starts[time]) / rate, float(windows.centres[tile])
             band = max(centre + low, -rate / 2), min(centre + high, rate / 2)
-            found.append(
-                Detection(
-                    start,
-                    min(start + windows.size / rate, lasts),
-                    *band,
-                    *self.name(heard, np.eye(heard.shape[1])[[tile]], slice(time, time + 1)),
-                )
-            )
+            named = self.name(heard, np.eye(heard.shape[1])[[tile]], slice(time, time + 1))
+            found.append(Detection(start, min(start + windows.size / rate, lasts), *band, *named))
         return found
 
 

@@ -43,6 +43,7 @@ class Prediction:
     label: str
     """The strongest signal's class; if there is none, the background class, or else `unknown`."""
     confidence: float
+    """The probability of that class, or of empty air. For an `unknown` signal, it rises from 0.5 with its distance."""
     detections: list[Detection]
     scores: dict[str, float]
     """Each trained class's probability."""

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rffactory.core.clip import Box
-from rffactory.detect.capture import Windows
 from rffactory.detect.pooling import Hearing
 from rffactory.detect.result import UNKNOWN, Detection, Found
+from rffactory.detect.windows import Windows
 
-SAME = 0.3
+SAME = 0.3  # the intersection over union at which boxes from two windows are one burst
 MARGIN, TOUCHING = 0.25, 0.05  # of a window
 
 
@@ -62,16 +62,17 @@ class SceneHearing(Hearing):
         held = Box(0, size / rate, 0 if windows.capture.real else -rate / 2, rate / 2)
         times, tiles = heard.shape
         for time, tile in np.argwhere(heard).tolist():
-            first = int(windows.starts[time]) - max(windows.size - size, 0) // 2  # a short capture is padded
+            first = int(windows.starts[time]) - windows.missing // 2
             place = {"by_s": first / rate, "by_hz": float(windows.centres[tile])}
             found = self.found[time * tiles + tile]
-            view, has_neighbour = whole.moved(**place), (time > 0, time < times - 1, tile > 0, tile < tiles - 1)
-            yields = np.array(has_neighbour) & [True, True, *[not self.card.task.uses_carrier] * 2]
+            view, tiles_overlap = whole.moved(**place), not self.card.task.uses_carrier
+            overlapped = [time > 0, time < times - 1, tiles_overlap and tile > 0, tiles_overlap and tile < tiles - 1]
             for number in np.flatnonzero(found.confidences >= Found.SHOWN):
                 box = _within(Box(*found.boxes[number].tolist()).moved(**place), held)
                 label = UNKNOWN if found.is_strange[number] else self.card.classes[found.classes[number]]
                 # What lies wholly in a window's margin may be a piece, and its neighbour sees it with all round it.
-                if _area(box) and not (yields & (_gaps(box, view)[[1, 0, 3, 2]] > 1 - MARGIN)).any():
+                in_margins = _gaps(box, view)[[1, 0, 3, 2]] > 1 - MARGIN
+                if _area(box) and not (in_margins & overlapped).any():
                     yield _Seen(Detection(*box, label, float(found.confidences[number])), box, view)
 
 

@@ -1,1 +1,1 @@
-"""Scores and checks."""
+"""Scores: of a build's models, and of a model on labelled captures."""

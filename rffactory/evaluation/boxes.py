@@ -7,8 +7,9 @@ import pandas as pd
 
 from rffactory.core.seeds import stream
 from rffactory.detect.result import NOTHING
-from rffactory.evaluation.scores import confusion, score
-from rffactory.training.boxes import mean_average_precision, precision_at_recalls, reported, true_bursts
+from rffactory.evaluation.scores import confusion, per_class, score
+from rffactory.training.boxes import reported, true_bursts
+from rffactory.training.scores import mean_average_precision, precision_at_recalls
 
 RESAMPLES = 100
 
@@ -17,15 +18,14 @@ def score_boxes(boxes: pd.DataFrame, transmitters: list[str]) -> dict[str, Any]:
     """Accuracy is the share of the true bursts that are boxed and named. Precision counts the false boxes too."""
     classes, shown = [*transmitters, NOTHING], reported(boxes)
     curves = {label: precision_at_recalls(boxes, label) for label in transmitters}
-    per_class = score(shown.assign(snr_db=0.0, empty=0.0), classes, [])["per_class"]
-    bursts = true_bursts(boxes)
+    of_shown, bursts = per_class(shown, classes), true_bursts(boxes)
     return score(bursts.assign(empty=bursts["predicted"] == NOTHING), classes, []) | {
         "classes": classes,
         "mean_average_precision": mean_average_precision(boxes),
         "mean_average_precision_interval": _interval(boxes),
         "by_emitters": {str(count): mean_average_precision(own) for count, own in boxes.groupby("emitters") if count},
         "false_boxes": int((shown["label"] == NOTHING).sum()),
-        "per_class": {label: per_class[label] | {"average_precision": own.mean()} for label, own in curves.items()},
+        "per_class": {label: of_shown[label] | {"average_precision": own.mean()} for label, own in curves.items()},
         "precision_at_recalls": {label: own.round(3).tolist() for label, own in curves.items()},
         "confusion": confusion(shown, classes).tolist(),
     }

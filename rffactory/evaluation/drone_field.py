@@ -65,6 +65,7 @@ def traffic_second(drawer: Drawer, *identity: str | int, rate: float | None = No
 def link_second(
     drawer: Drawer, label: str, level_db: float, *identity: str | int, rate: float | None = None
 ) -> np.ndarray:
+    """A link that no dataset holds, `level_db` over that floor."""
     rng = stream(SEED, label, *identity)
     [drawn] = drawer.example(label, int(rng.integers(2**40, 2**41)), "test").components
     return at_power(render(drawn.source, drawn.parameters, _second(drawer, rate), rng), 10 ** (level_db / 10)).iq

@@ -22,7 +22,7 @@ from rffactory.recordings.files import open_stated
 from rffactory.recordings.labels import is_background
 from rffactory.recordings.recording import Recording, Stated
 from rffactory.recordings.table import read_table
-from rffactory.training.predictions import balanced_accuracy
+from rffactory.training.scores import balanced_accuracy
 
 UNITS, TASKS = ("second", "window"), ("classification", "detection")
 NO_SIGNAL = "no signal"
@@ -30,6 +30,8 @@ NO_SIGNAL = "no signal"
 
 @dataclass(frozen=True)
 class Take:
+    """A labelled capture."""
+
     name: str
     label: str
     columns: dict[str, str]
@@ -106,10 +108,8 @@ def _as_class(label: str, card: Card) -> str:
 def _answers(model: Model, iq: np.ndarray | Recording, rate: float, false_alarms: float) -> Iterable[dict[str, Any]]:
     """How often each answer is given, by unit. What is left after the last whole second goes with it."""
     capture, said = as_capture(iq, rate, model.card), []
-    size, total = (
-        max(round(capture.sample_rate), model.card.window.length_at(capture.sample_rate)),
-        len(capture.samples),
-    )
+    total = len(capture.samples)
+    size = max(round(capture.sample_rate), model.card.window.length_at(capture.sample_rate))
     for first in (firsts := range(0, max(total - size, 0) + 1, size)):
         part = replace(capture, samples=capture.samples[first : total if first == firsts[-1] else first + size])
         heard = model.hear(part, false_alarms)
@@ -121,6 +121,7 @@ def _answers(model: Model, iq: np.ndarray | Recording, rate: float, false_alarms
 
 
 def _each(table: pd.DataFrame) -> pd.DataFrame:
+    """A row for each answer that is counted."""
     return table.loc[table.index.repeat(table["count"])].reset_index(drop=True)
 
 
@@ -144,10 +145,11 @@ def _scores(table: pd.DataFrame) -> dict[str, Any]:
 
 def _grouped(table: pd.DataFrame, names: list[str]) -> dict[str, Any]:
     columns = [f"by {name}" for name in names]
-    return {
-        ", ".join(values := [cell or "none" for cell in cells]): _scores(own) | {"values": values}
-        for cells, own in table.sort_values(columns, key=_sizes, kind="stable").groupby(columns, sort=False)
-    }
+    groups = {}
+    for cells, own in table.sort_values(columns, key=_sizes, kind="stable").groupby(columns, sort=False):
+        values = [cell or "none" for cell in cells]
+        groups[", ".join(values)] = _scores(own) | {"values": values}
+    return groups
 
 
 def _sizes(cells: pd.Series) -> pd.Series:

@@ -82,26 +82,29 @@ def _measure_model(
             return score_boxes(tested, design.transmitters)
         return score(tested, dataset.classes, design.background)
 
-    tables = [pd.read_parquet(folder / fit.name / "predictions.parquet") for fit in fits]
-    own = scored(tables) | {"folds": over_folds(tables, histories) if spec.folds else None}
-    return own | entry | {
+    tables = [fit.predictions(folder) for fit in fits]
+    beside = {
         "paper": spec.paper,
         "rejection": _rejection(model, pd.concat(tables).query("split == 'test'")),
-        "views": {view: scored(tables) for view, tables in on_views.items()},
-    }, timings
+        "views": {view: scored(own) for view, own in on_views.items()},
+    }
+    return scored(tables) | {"folds": over_folds(tables, histories) if spec.folds else None} | entry | beside, timings
 
 
 def _rejection(model: Model, tested: pd.DataFrame) -> dict[str, float]:
     """Beside the closed-set scores: what `predict` would turn away, and what its alarm rests on."""
-    signals, background = tested[~tested["label"].isin([*model.card.background, NOTHING])], model.card.background_scores
-    tested = tested[tested["predicted"] != NOTHING]
-    right, bins = tested["label"] == tested["predicted"], (tested["confidence"] * 10).astype(int).clip(upper=9)
+    signals, named = tested[~tested["label"].isin([*model.card.background, NOTHING])], tested["predicted"] != NOTHING
+    background = model.card.background_scores
     return {
         "signals_taken_for_unknown": float(signals["unknown"].sum() / max(len(signals), 1)),
-        "calibration_error": float(
-            (right - tested["confidence"]).groupby(bins).sum().abs().sum() / max(len(tested), 1)
-        ),
+        "calibration_error": _calibration_error(tested[named]),
     } | (background.support(USUAL_PER_HOUR) if background else {})
+
+
+def _calibration_error(tested: pd.DataFrame) -> float:
+    """How far confidence lies from accuracy, on average over ten bins of it."""
+    right, bins = tested["label"] == tested["predicted"], (tested["confidence"] * 10).astype(int).clip(upper=9)
+    return float((right - tested["confidence"]).groupby(bins).sum().abs().sum() / max(len(tested), 1))
 
 
 def _table(sweep: Sweep, models: dict[str, Any]) -> list[dict[str, Any]]:

@@ -10,7 +10,8 @@ import pandas as pd
 from rffactory.core.documents import file_hash, read_document
 from rffactory.core.errors import InputError
 from rffactory.detect.model import WEIGHTS
-from rffactory.training.predictions import balanced_accuracy, is_of_boxes
+from rffactory.training.fit import PREDICTIONS
+from rffactory.training.scores import balanced_accuracy, is_of_boxes
 
 OF_BUILD = ("build", "name", "seed", "generation", "data", "examples", "versions", "recipe")
 WORRYING_DROP = 0.1
@@ -20,7 +21,7 @@ def provenance(fits: list[Path]) -> dict[str, Any]:
     """`build` is `None` for a folder that was copied out of its own, and `test_score` for one with no test rows."""
     found: dict[str, Any] = {"weights": [file_hash(fit / WEIGHTS) for fit in fits], "test_score": None, "build": None}
     with suppress(OSError, ValueError, KeyError):
-        tests = [pd.read_parquet(fit / "predictions.parquet", filters=[("split", "==", "test")]) for fit in fits]
+        tests = [pd.read_parquet(fit / PREDICTIONS, filters=[("split", "==", "test")]) for fit in fits]
         if all(len(own) and not is_of_boxes(own) for own in tests):
             found["test_score"] = float(np.mean([balanced_accuracy(own) for own in tests]))
     with suppress(OSError, InputError, KeyError, StopIteration):

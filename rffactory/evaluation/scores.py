@@ -7,7 +7,7 @@ import pandas as pd
 
 from rffactory.evaluation.intervals import intervals
 from rffactory.recipe.schema import level_name
-from rffactory.training.predictions import balanced_accuracy
+from rffactory.training.scores import balanced_accuracy
 
 MAX_LEVELS = 64
 
@@ -37,16 +37,11 @@ def headline(predictions: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def score(predictions: pd.DataFrame, classes: list[str], background: list[str]) -> dict[str, Any]:
-    """A model's entry in `metrics.json`."""
-    levels = {
-        level_name(level): headline(rows) | {"confusion": confusion(rows, classes).tolist()}
-        for level, rows in predictions.groupby(snr_levels(predictions["snr_db"]))
-    }
+def per_class(predictions: pd.DataFrame, classes: list[str]) -> dict[str, dict[str, float]]:
     matrix = confusion(predictions, classes)
     right, true, said = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
     groups = predictions.groupby("label")["group"].nunique()
-    per_class = {
+    return {
         name: {
             "precision": float(right[place] / max(said[place], 1)),
             "recall": float(right[place] / max(true[place], 1)),
@@ -56,13 +51,21 @@ def score(predictions: pd.DataFrame, classes: list[str], background: list[str]) 
         }
         for place, name in enumerate(classes)
     }
+
+
+def score(predictions: pd.DataFrame, classes: list[str], background: list[str]) -> dict[str, Any]:
+    """A model's entry in `metrics.json`."""
+    levels = {
+        level_name(level): headline(rows) | {"confusion": confusion(rows, classes).tolist()}
+        for level, rows in predictions.groupby(snr_levels(predictions["snr_db"]))
+    }
     signals = predictions[~predictions["label"].isin(background)]
     return headline(predictions) | {
         "by_snr": {level: scores["balanced_accuracy"] for level, scores in levels.items()},
         "signals_taken_for_empty": float((signals["empty"] >= 0.5).sum() / max(len(signals), 1)),
         "detection": _detection(predictions, background) if 0 < len(signals) < len(predictions) else None,
-        "per_class": per_class,
-        "confusion": matrix.tolist(),
+        "per_class": per_class(predictions, classes),
+        "confusion": confusion(predictions, classes).tolist(),
         "levels": levels,
     }
 
@@ -82,10 +85,8 @@ def _detection(predictions: pd.DataFrame, background: list[str]) -> dict[str, An
 
 def over_folds(tables: list[pd.DataFrame], histories: list[dict[str, Any]]) -> dict[str, dict[str, float]]:
     """The mean and the sample deviation of each fold's own figures."""
-    scores = pd.DataFrame(headline(table.query("split == 'test'")) for table in tables)[
-        ["balanced_accuracy", "accuracy"]
-    ]
-    scores["best_epoch"] = [history["best_epoch"] for history in histories]
+    folds = pd.DataFrame(headline(table.query("split == 'test'")) for table in tables)
+    scores = folds[["balanced_accuracy", "accuracy"]].assign(best_epoch=[own["best_epoch"] for own in histories])
     return {name: {"mean": float(own.mean()), "deviation": float(own.std())} for name, own in scores.items()}
 
 

@@ -11,7 +11,7 @@ from rffactory.features.base import Feature
 from rffactory.recipe.schema import CLEAN_DB, Design, Recorded, Source
 
 
-def card_of(selection: Selection) -> dict[str, Any]:
+def dataset_card(selection: Selection) -> dict[str, Any]:
     dataset, table = selection.dataset, selection.table
     design, layout, hide = dataset.design, dataset.layout, path_hider(dataset)
     checks = [check for stage in layout.stages for check in layout.manifest(stage).get("checks", [])]

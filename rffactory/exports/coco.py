@@ -8,7 +8,8 @@ import torch
 from PIL import Image
 
 from rffactory.core.errors import InputError
-from rffactory.exports.card import card_of, feature_card
+from rffactory.dataset.dataset import Dataset, LabelledBox
+from rffactory.exports.card import dataset_card, feature_card
 from rffactory.exports.files import new_files
 from rffactory.exports.selection import NOTE_BYTES, Selection
 from rffactory.features.base import Feature
@@ -23,7 +24,7 @@ def write_coco(selection: Selection, path: Path) -> list[Path]:
         cause = f"{selection.name!r} is a feature" if selection.is_feature else "an imported set has no boxes"
         raise InputError(f"COCO holds pictures of samples with their boxes, and {cause}. Export it as HDF5.")
     feature = Feature("spectrogram", Spectrogram(over="floor").resolved(window), window)
-    (height, width), (origin, step) = feature.shape, feature.pixels
+    height, width = feature.shape
     images, annotations = [], list[dict[str, object]]()
     with new_files([folder, path], len(selection.rows) * (height * width + 4 * NOTE_BYTES)) as scratch:
         (scratch / folder.name).mkdir()
@@ -34,20 +35,25 @@ def write_coco(selection: Selection, path: Path) -> list[Path]:
                 images.append(
                     {"id": row.Index, "file_name": name, "width": width, "height": height, "split": row.split}
                 )
-                for box, label, snr_db in dataset.bursts(row.Index):
-                    start, end, low, high = np.clip((box - origin) / step, 0, [width, width, height, height]).tolist()
-                    own = {"id": len(annotations) + 1, "image_id": row.Index, "iscrowd": 0}
-                    own |= {"category_id": dataset.design.transmitters.index(label) + 1, "snr_db": snr_db}
-                    size = {
-                        "bbox": [start, height - high, end - start, high - low],
-                        "area": (end - start) * (high - low),
-                    }
-                    annotations.append(own | size | box._asdict())
+                annotations += [_annotation(dataset, feature, row.Index, one) for one in dataset.bursts(row.Index)]
         document = {
-            "info": card_of(selection) | {"pictures": feature_card(feature) | {"white_db": WHITE_DB}},
+            "info": dataset_card(selection) | {"pictures": feature_card(feature) | {"white_db": WHITE_DB}},
             "categories": [{"id": place + 1, "name": name} for place, name in enumerate(dataset.design.transmitters)],
             "images": images,
-            "annotations": annotations,
+            "annotations": [{"id": place + 1} | own for place, own in enumerate(annotations)],
         }
         (scratch / path.name).write_text(json.dumps(document, ensure_ascii=False), "utf-8")
     return [folder, path]
+
+
+def _annotation(dataset: Dataset, feature: Feature, row: int, burst: LabelledBox) -> dict[str, object]:
+    (height, width), (origin, step) = feature.shape, feature.pixels
+    start, end, low, high = np.clip((burst.box - origin) / step, 0, [width, width, height, height]).tolist()
+    return {
+        "image_id": row,
+        "iscrowd": 0,
+        "category_id": dataset.design.transmitters.index(burst.label) + 1,
+        "snr_db": burst.snr_db,
+        "bbox": [start, height - high, end - start, high - low],  # a picture's rows run downwards
+        "area": (end - start) * (high - low),
+    } | burst.box._asdict()

@@ -31,5 +31,5 @@ def new_files(paths: Sequence[Path], n_bytes: int) -> Iterator[Path]:
 
 
 def refuse_existing(paths: Sequence[Path]) -> None:
-    for path in filter(os.path.lexists, paths):
+    if path := next(filter(os.path.lexists, paths), None):
         raise InputError(f"{path} is there already. Delete it, or give another name.")

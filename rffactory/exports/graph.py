@@ -59,7 +59,7 @@ def convert(model: Model, name: str, rows: np.ndarray) -> Any:
     )
     assert program
     for node in program.model.graph.all_nodes():
-        node.metadata_props.clear()  # stack traces, with this machine's paths
+        node.metadata_props.clear()  # stack traces, with the paths of the user's folders
     return program.model_proto
 
 

@@ -8,13 +8,13 @@ import h5py
 import numpy as np
 
 from rffactory.core.clip import Box
-from rffactory.exports.card import card_of
+from rffactory.exports.card import dataset_card
 from rffactory.exports.files import new_files
 from rffactory.exports.selection import NOTE_BYTES, Selection
 
 
 def write_hdf5(selection: Selection, path: Path) -> list[Path]:
-    dataset, table, card = selection.dataset, selection.table, card_of(selection)
+    dataset, table, card = selection.dataset, selection.table, dataset_card(selection)
     shape = selection.array.shape[1:] if selection.is_feature else (dataset.design.window.length, 2)
     targets, classes = dataset.targets[selection.rows], np.arange(len(dataset.classes))
     n_bytes = len(table) * (4 * int(np.prod(shape)) + len(classes) + NOTE_BYTES)
@@ -37,16 +37,15 @@ def write_hdf5(selection: Selection, path: Path) -> list[Path]:
 
 
 def _write_boxes(selection: Selection, file: Any) -> None:
-    """And mark every class of a scene in `Y`."""
+    """The `boxes` of scenes, with each of a scene's classes marked in `Y`."""
     dataset, marked = selection.dataset, file["Y"][:]
     boxes = [
         (place, dataset.classes.index(one.label), one.snr_db, *one.box)
         for place, row in enumerate(selection.rows.tolist())
         for one in dataset.bursts(row)
     ]
-    file["boxes"] = table = np.array(
-        boxes, [("row", int), ("class", int), *((n, float) for n in ("snr_db", *Box._fields))]
-    )
+    columns = [("row", int), ("class", int), *((name, float) for name in ("snr_db", *Box._fields))]
+    file["boxes"] = table = np.array(boxes, columns)
     marked[table["row"], table["class"]] = 1
     file["Y"][:] = marked
 

@@ -19,7 +19,7 @@ from rffactory.core.errors import InputError
 from rffactory.core.progress import progress
 from rffactory.core.seeds import stream
 from rffactory.core.window import Window
-from rffactory.detect.model import Model, load_model
+from rffactory.detect.model import WEIGHTS, Model, load_model
 from rffactory.detect.result import UNKNOWN
 from rffactory.dsp.mix import white_noise
 from rffactory.exports.card import feature_card
@@ -41,7 +41,7 @@ def write_onnx(folder: Path, path: Path) -> tuple[list[Path], dict[str, Any]]:
     model = load_model(folder)
     if not model.classes:
         raise InputError(f"{folder} is only pre-trained, and has no classes. Export a model that starts from it.")
-    if (n_bytes := (folder / "weights.safetensors").stat().st_size) >= MOST_BYTES:
+    if (n_bytes := (folder / WEIGHTS).stat().st_size) >= MOST_BYTES:
         raise InputError(f"{folder}: its weights are over the 2 GB that an ONNX file holds. Copy the folder instead.")
     reference = path.with_suffix(".reference.npz")
     with new_files([reference, path], n_bytes) as scratch:

@@ -1,4 +1,4 @@
-"""Keeping the folders of this machine out of what is handed to others."""
+"""Keeping the user's own folders out of what is handed to others."""
 
 import os
 import re

@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from rffactory.core.errors import InputError
 from rffactory.core.progress import progress
-from rffactory.exports.card import card_of
+from rffactory.exports.card import dataset_card
 from rffactory.exports.files import new_files
 from rffactory.exports.selection import NOTE_BYTES, Selection
 from rffactory.recordings.readers.sigmf import ARCHIVE, DATA, META, SUFFIXES
@@ -28,11 +28,11 @@ def write_sigmf(selection: Selection, path: Path) -> list[Path]:
         raise InputError(f"SigMF holds samples, and {selection.name!r} is a feature. Export it as HDF5.")
     stem = path.stem if path.suffix.lower() in SUFFIXES else path.name
     paths = [path] if path.suffix.lower() == ARCHIVE else [path.with_name(stem + half) for half in (DATA, META)]
-    card, n_bytes = card_of(selection), len(selection.rows) * selection.row_bytes
+    card, n_bytes = dataset_card(selection), len(selection.rows) * selection.row_bytes
     with new_files(paths, n_bytes + 2 * NOTE_BYTES * len(selection.rows)) as scratch:
         meta = scratch / (stem + META)
         with (scratch / paths[0].name).open("xb") as file:
-            if len(paths) == 2:
+            if path.suffix.lower() != ARCHIVE:
                 _write_meta(selection, card, _write_samples(selection, file), meta)
             else:
                 with _member(file, f"{stem}/{stem}{DATA}", n_bytes):
@@ -84,7 +84,7 @@ def _write_meta(selection: Selection, card: dict[str, Any], sha512: str, path: P
 
 def _write_list(file: IO[str], name: str, items: Iterable[dict[str, Any]]) -> None:
     file.write(f',\n"{name}": [')
-    file.writelines(f"{',' * bool(place)}\n{_as_json(item)}" for place, item in enumerate(items))
+    file.writelines(f"{',' if place else ''}\n{_as_json(item)}" for place, item in enumerate(items))
     file.write("\n]")
 
 
@@ -96,21 +96,14 @@ def _annotations(selection: Selection) -> Iterator[dict[str, Any]]:
             own = {"rffactory:snr_db": row.snr_db, "rffactory:split": row.split, "rffactory:group": row.group}
             bursts = [] if dataset.design.imported else sorted(dataset.bursts(row.Index))
             is_scene = dataset.design.emitters and bursts
-            yield (
-                _stretch(
-                    place * length, length, "+".join(sorted({one.label for one in bursts})) if is_scene else row.label
-                )
-                | own
-            )
+            row_label = "+".join(sorted({one.label for one in bursts})) if is_scene else row.label
+            yield _stretch(place * length, length, row_label) | own
             for box, label, snr_db in bursts:
                 start = min(max(math.floor(box.start_s * dataset.sample_rate + 1e-6), 0), length - 1)
                 stop = min(max(math.ceil(box.end_s * dataset.sample_rate - 1e-6), start + 1), length)
                 edges = {"core:freq_lower_edge": float(box.low_hz), "core:freq_upper_edge": float(box.high_hz)}
-                yield (
-                    _stretch(place * length + start, stop - start, label)
-                    | edges
-                    | ({"rffactory:emitter_snr_db": snr_db} if is_scene else {})
-                )
+                level = {"rffactory:emitter_snr_db": snr_db} if is_scene else {}
+                yield _stretch(place * length + start, stop - start, label) | edges | level
             advance("")
 
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from rffactory.live.sources import Chunks
 
-STOPPED_S, PACED_S = 1.0, 4.0
+STOPPED_S = 1.0  # without samples, after which a source has stopped
+PACED_S = 4.0  # of samples, after which their pace can be told
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,11 @@ class Blocks:
             while chunk is not None and len(chunk):
                 self._heard = time.monotonic()
                 self._began = self._heard if self._began < 0 else self._began
-                part, chunk = chunk[: (room := self._size + repeated - filled)], chunk[room:]
+                room = self._size + repeated - filled
+                part, chunk = chunk[:room], chunk[room:]
                 held[filled : filled + len(part)] = part
-                if (filled := filled + len(part)) == self._size + repeated:
+                filled += len(part)
+                if len(part) == room:
                     since = since or (self._heard, first + filled)
                     lasted, count = self._heard - since[0], first + filled - since[1]
                     yield Block(held[:filled], first, repeated, count / lasted if lasted > PACED_S else None)

@@ -6,26 +6,22 @@ import queue
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
-from scipy import fft
 
 from rffactory.core.errors import InputError
 from rffactory.core.units import show
 from rffactory.detect.capture import Capture
 from rffactory.detect.model import Model
-from rffactory.detect.result import UNKNOWN
-from rffactory.dsp.arrays import power
-from rffactory.dsp.floor import hann
+from rffactory.detect.result import UNKNOWN, Detection
 from rffactory.live.blocks import Block, Blocks
 from rffactory.live.sources import Source, Undecoded
+from rffactory.live.waterfall import waterfall
 
-ROWS, BINS, MOST_FRAMES = 24, 512, 256  # of the waterfall, for each second; frames are for each row
 MOST_RATE = 250e6
-OFF_PACE = 1.25
+OFF_PACE = 1.25  # how much faster or slower than the stated rate samples may come, without a warning
 Heard = tuple[dict[str, Any], np.ndarray | None]
 """A line, and its part of the waterfall."""
 
@@ -73,21 +69,29 @@ def _heard(model: Model, block: Block | None, source: Source, false_alarms: floa
         return line | {"warning": hint if source.is_socket else None}, None
     rate = source.rate
     result = model.hear(Capture(Undecoded(block.samples, source), rate, source.real), false_alarms).prediction()
-    found = [
-        asdict(replace(one, start_s=one.start_s + block.first / rate, end_s=one.end_s + block.first / rate))
-        for one in result.detections
-        if one.end_s * rate > block.repeated
-    ]
+    found = [_shown(one, block.first / rate) for one in result.detections if one.end_s * rate > block.repeated]
     return {
         "state": "running",
         "start_s": (block.first + block.repeated) / rate,
         "end_s": (block.first + len(block.samples)) / rate,
         "label": result.label,
-        "confidence": result.confidence,
+        "confidence": round(result.confidence, 4),
         "alarm": result.label not in (UNKNOWN, *model.card.background),
         "detections": found,
         "warning": _off_pace(block.pace, source),
-    }, _waterfall(block.samples[block.repeated :], source)
+    }, waterfall(block.samples[block.repeated :], source)
+
+
+def _shown(found: Detection, first_s: float) -> dict[str, Any]:
+    """In the stream's time, to a tenth of a microsecond and of a hertz."""
+    return {
+        "start_s": round(first_s + found.start_s, 7),
+        "end_s": round(first_s + found.end_s, 7),
+        "low_hz": round(found.low_hz, 1),
+        "high_hz": round(found.high_hz, 1),
+        "label": found.label,
+        "confidence": round(found.confidence, 4),
+    }
 
 
 def _off_pace(pace: float | None, source: Source) -> str | None:
@@ -97,15 +101,3 @@ def _off_pace(pace: float | None, source: Source) -> str | None:
         f"Samples are coming at {show(pace, 'S/s')}, not {show(source.rate, 'S/s')}. If this is a radio, "
         f"check --sample-rate, and that its --datatype is {source.datatype.name}."
     )
-
-
-def _waterfall(stored: np.ndarray, source: Source) -> np.ndarray:
-    """(ROWS, bins) bytes, the oldest row first: the peak in each cell, from its usual level up to 40 dB over that."""
-    bins = min(BINS, 2 ** int(math.log2(max(len(stored) // ROWS, 1))))
-    if bins < 4:
-        return np.zeros((ROWS, 1), np.uint8)
-    rows = stored[: len(stored) // (ROWS * bins) * ROWS * bins].reshape(ROWS, -1, bins)
-    frames = (Undecoded(row[:: math.ceil(len(row) / MOST_FRAMES)].ravel(), source)[:] for row in rows)
-    peaks = [power(fft.fft(iq.reshape(-1, bins) * hann(bins), overwrite_x=True)).max(axis=0) for iq in frames]
-    levels = 10 * np.log10(fft.fftshift(peaks, axes=1) + 1e-30)
-    return ((levels - np.quantile(levels, 0.1)) / 40 * 255).clip(0, 255).astype(np.uint8)

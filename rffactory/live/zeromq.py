@@ -36,7 +36,8 @@ def messages(address: str, quiet_s: float) -> Iterator[memoryview | None]:
 
     # A sink talks only to the socket of its own kind. The other gives up for good, so a long silence replaces it.
     context = zmq.Context()
-    sockets, heard, may_have_tags, silences = {kind: connected(kind) for kind in (zmq.SUB, zmq.PULL)}, None, True, 0
+    sockets = {kind: connected(kind) for kind in (zmq.SUB, zmq.PULL)}
+    heard, may_have_tags, silences = None, True, 0
     try:
         while True:
             if not (ready := zmq.select(list(sockets.values()), [], [], quiet_s)[0]):

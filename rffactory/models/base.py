@@ -20,6 +20,27 @@ Augmentations = Annotated[
 ]
 Share = Annotated[float, Field(ge=0, lt=1)]
 
+# The settings that some networks give defaults of their own.
+BatchSize = Annotated[int, Field(ge=2, le=65_536, description="Examples in a step, with every class equally likely.")]
+LearningRate = Annotated[float, Field(gt=0, le=10, description="AdamW's peak rate.")]
+Betas = Annotated[tuple[Share, Share], Field(description="AdamW's two averaging factors.")]
+WeightDecay = Annotated[float, Field(ge=0, le=10, description="AdamW's decay, on weights but not biases or norms.")]
+FreshNoise = Annotated[
+    bool,
+    Field(
+        description="Render each training row anew when it is used, with a new noise, SNR and carrier. "
+        "Without a background class, this also teaches a classifier empty air."
+    ),
+]
+Displace = Annotated[
+    Share,
+    Field(
+        description="The share of fresh examples that get a random phase, and move by up to a tenth of the band "
+        "and of the length, whatever ranges the recipe gives."
+    ),
+]
+MaskRatio = Annotated[float, Field(gt=0, lt=1, description="The share of the image that is hidden.")]
+
 
 class ModelParams(Sized):
     encoder: ClassVar[type[Settings] | None] = None
@@ -28,7 +49,7 @@ class ModelParams(Sized):
     takes_image: ClassVar[bool] = False
 
     rejects: ClassVar[bool] = False
-    """Whether it knows empty air without being shown any."""
+    """Whether it has an output for empty air without being shown any noise alone."""
 
     def check(self, axes: dict[str, int]) -> None:
         """Raise `ValueError` if these settings don't suit a feature with dimensions of these sizes."""
@@ -45,25 +66,17 @@ class NetworkParams(ModelParams):
     epochs: int = Field(
         0, ge=0, le=100_000, description="Passes over the training rows. 0: enough for 40,000 examples, from 8 to 60."
     )
-    batch_size: int = Field(32, ge=2, le=65_536, description="Examples in a step, with every class equally likely.")
-    learning_rate: float = Field(1e-3, gt=0, le=10, description="AdamW's peak rate.")
+    batch_size: BatchSize = 32
+    learning_rate: LearningRate = 1e-3
     warm_up: Share = Field(0.1, description="The share of training in which the rate rises from 0.")
     final_rate: float = Field(0.0, ge=0, le=10, description="Where the rate's cosine decay ends.")
-    betas: tuple[Share, Share] = Field((0.9, 0.999), description="AdamW's two averaging factors.")
-    weight_decay: float = Field(0.05, ge=0, le=10, description="AdamW's decay, on weights but not biases or norms.")
+    betas: Betas = (0.9, 0.999)
+    weight_decay: WeightDecay = 0.05
     augment: Augmentations = Field(
         (), description="Changes to each training image: crop, rand_augment, or rand_augment_upright."
     )
-    fresh_noise: bool = Field(
-        False,
-        description="Render each training row anew when it is used, with a new noise, SNR and carrier. "
-        "Without a background class, this also teaches a classifier empty air.",
-    )
-    displace: Share = Field(
-        0.0,
-        description="The share of fresh examples that get a random phase, and move by up to a tenth of the band "
-        "and of the length, whatever ranges the recipe gives.",
-    )
+    fresh_noise: FreshNoise = False
+    displace: Displace = 0.0
     vary_receiver: bool | None = Field(
         None,
         description="Give half of the fresh noise a random receiver's passband, spurs and gain steps. "
@@ -81,9 +94,9 @@ class PretrainingParams(NetworkParams):
     mask: Literal["random", "time", "frequency"] = Field(
         "random", description="Hide single patches, whole stretches of time, or whole bands."
     )
-    mask_ratio: float = Field(0.6, gt=0, lt=1, description="The share of the image that is hidden.")
+    mask_ratio: MaskRatio = 0.6
     normalise_targets: bool = Field(True, description="Rebuild each patch less its mean, over its deviation.")
-    betas: tuple[Share, Share] = Field((0.9, 0.95), description=NetworkParams.model_fields["betas"].description)
+    betas: Betas = (0.9, 0.95)
 
     def mask_cells(self, axes: dict[str, int]) -> tuple[int, int]:
         """The rows and columns of the parts that are hidden or shown as one."""
@@ -143,6 +156,8 @@ class Primed(torch.nn.Module):
 
 
 class Autoencoder(torch.nn.Module):
+    """A network that learns without labels. Other models start from its `encoder`."""
+
     def loss(self, features: torch.Tensor) -> torch.Tensor:
         raise NotImplementedError
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from torch import nn
 from torch.nn.functional import interpolate, pad
 
-from rffactory.models.base import DetectorParams, Task
+from rffactory.models.base import BatchSize, DetectorParams, LearningRate, Task
 from rffactory.models.blocks.detector import Detector
 from rffactory.models.blocks.size import Size, stage
 
@@ -17,8 +17,8 @@ LEAST_STEPS = 3
 class Params(DetectorParams):
     width: int = Field(16, ge=2, le=256, description="Half the channels in the first layer, and a quarter of the last.")
     cells: int = Field(32, ge=4, le=512, description="The most cells along time or frequency. A cell finds one burst.")
-    batch_size: int = Field(16, ge=2, le=65_536, description="Scenes in a step.")
-    learning_rate: float = Field(4e-3, gt=0, le=10, description="AdamW's peak rate.")
+    batch_size: BatchSize = Field(16, description="Scenes in a step.")
+    learning_rate: LearningRate = 4e-3
 
     def stages(self, axes: dict[str, int]) -> list[Size]:
         rows, columns, width = axes["frequency"], axes["time"], self.width
@@ -43,9 +43,10 @@ class BoxNet(Detector):
         super().__init__(wide, task.outputs, (rows, columns), (2**by_row, 2**by_column))
         self.input_shape, self.uses_carrier = task.image_shape, task.uses_carrier
         self.patch = tuple(2 ** min(steps, 2) for steps in (by_row, by_column))  # is taken in whole, as channels
-        down = [_layer((channels + task.uses_carrier) * math.prod(self.patch), channels := 2 * width)]
+        down, channels = [_layer((channels + task.uses_carrier) * math.prod(self.patch), 2 * width)], 2 * width
         for depth in range(2, max(by_row, by_column, LEAST_STEPS)):
-            down.append(_layer(channels, channels := 3 * width, (1 + (depth < by_row), 1 + (depth < by_column))))
+            down.append(_layer(channels, 3 * width, (2 if depth < by_row else 1, 2 if depth < by_column else 1)))
+            channels = 3 * width
         self.fine = nn.Sequential(*down)
         self.middle = nn.Sequential(_layer(channels, wide, (2, 2)), _layer(wide, wide))
         self.coarse = nn.Sequential(_layer(wide, wide, (2, 2)), _layer(wide, wide), _layer(wide, wide, dilation=2))

@@ -6,7 +6,7 @@ from torch import nn
 from torch.nn.functional import dropout
 
 from rffactory.features.multiscale import FACTS, POINTS, PROFILE_VALUES
-from rffactory.models.base import NetworkParams, Share, Task
+from rffactory.models.base import BatchSize, LearningRate, NetworkParams, Share, Task, WeightDecay
 
 
 class Params(NetworkParams):
@@ -15,9 +15,9 @@ class Params(NetworkParams):
         0.2, description="The share of a burst's values left out in training. Half as many findings are."
     )
     mirror: bool = Field(True, description="Train on bursts reversed in time or in frequency too.")
-    batch_size: int = Field(128, ge=2, le=65_536, description=NetworkParams.model_fields["batch_size"].description)
-    learning_rate: float = Field(3e-3, gt=0, le=10, description="AdamW's peak rate.")
-    weight_decay: float = Field(0.3, ge=0, le=10, description=NetworkParams.model_fields["weight_decay"].description)
+    batch_size: BatchSize = 128
+    learning_rate: LearningRate = 3e-3
+    weight_decay: WeightDecay = 0.3
 
     def check(self, axes: dict[str, int]) -> None:
         super().check(axes)

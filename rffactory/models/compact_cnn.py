@@ -4,14 +4,14 @@ import torch
 from pydantic import Field
 from torch import nn
 
-from rffactory.models.base import NetworkParams, Task
+from rffactory.models.base import FreshNoise, LearningRate, NetworkParams, Task
 from rffactory.models.blocks.size import Size, stage
 
 
 class Params(NetworkParams):
     width: int = Field(16, ge=2, le=256, description="Channels in the first layer; the last has four times as many.")
-    learning_rate: float = Field(3e-3, gt=0, le=10, description="AdamW's peak rate.")
-    fresh_noise: bool = Field(True, description=NetworkParams.model_fields["fresh_noise"].description)
+    learning_rate: LearningRate = 3e-3
+    fresh_noise: FreshNoise = True
 
     def stages(self, axes: dict[str, int]) -> list[Size]:
         cells, width = axes.get("frequency", 1) * axes.get("time", 1), self.width
@@ -40,11 +40,10 @@ class CompactCnn(nn.Module):
         for depth in range(12):
             if depth >= 4 and rows <= 8 and columns <= columns_left:
                 break
-            out = width * min(depth + 1, 4)
-            stride_time = 1 if columns <= columns_left else 2 if self.input_shape[1] > 1 else 4
-            stride = (2 if rows > 4 else 1, stride_time)
-            kernel = (3 if rows > 1 else 1, 9 if self.input_shape[1] == 1 else 5 if depth == 0 else 3)
-            layers.append(_Layer(channels, out, kernel, stride, wraps=task.wraps))
+            out, is_picture = width * min(depth + 1, 4), self.input_shape[1] > 1
+            time_stride, time_kernel = (2, 5 if depth == 0 else 3) if is_picture else (4, 9)
+            stride = (2 if rows > 4 else 1, time_stride if columns > columns_left else 1)
+            layers.append(_Layer(channels, out, (3 if rows > 1 else 1, time_kernel), stride, wraps=task.wraps))
             channels, rows, columns = out, -(-rows // stride[0]), -(-columns // stride[1])
             if depth == 0 and task.uses_carrier and rows > 1:
                 layers.append(_Position(channels, rows))

@@ -10,7 +10,7 @@ import torch
 from pydantic import Field
 
 from rffactory.models.base import ModelParams, Task
-from rffactory.models.blocks.memory import Fitted
+from rffactory.models.blocks.classical import Fitted
 
 SHARPNESS = 100.0  # a test has no doubt, so the logits are set far apart
 

@@ -4,7 +4,7 @@ import torch
 from pydantic import Field
 from torch import nn
 
-from rffactory.models.base import NetworkParams, Task
+from rffactory.models.base import BatchSize, LearningRate, NetworkParams, Task
 from rffactory.models.blocks.size import Size, stage
 
 LEFT = 32  # steps of time, down to which the stages halve it
@@ -15,8 +15,8 @@ class Params(NetworkParams):
     width: int = Field(48, ge=2, le=512, description="Filters, and channels in each later layer.")
     taps: int = Field(24, ge=2, le=4096, description="Samples in a filter. A few symbols' worth suits a modulation.")
     stride: int = Field(4, ge=1, le=4096, description="Samples from one of a filter's outputs to the next.")
-    batch_size: int = Field(64, ge=2, le=65_536, description=NetworkParams.model_fields["batch_size"].description)
-    learning_rate: float = Field(5e-3, gt=0, le=10, description="AdamW's peak rate.")
+    batch_size: BatchSize = 64
+    learning_rate: LearningRate = 5e-3
 
     def stages(self, axes: dict[str, int]) -> list[Size]:
         steps, filters = axes.get("time", 1) / self.stride, 2 * self.width * self.taps * axes.get("channel", 1)

@@ -5,7 +5,7 @@ import torch
 from pydantic import Field
 
 from rffactory.models.base import ModelParams, Task
-from rffactory.models.blocks.memory import Fitted
+from rffactory.models.blocks.classical import Fitted
 
 MAX_DEPTH = 256
 
@@ -23,21 +23,21 @@ class Forest(Fitted):
     """All the trees' nodes in one list. Both branches of a leaf lead to itself."""
 
     roots: torch.Tensor
+    levels: torch.Tensor
+    """As many as the deepest tree asks questions. Their count is a shape, so that ONNX can unroll the walk."""
     asked: torch.Tensor
     thresholds: torch.Tensor
     branches: torch.Tensor
     shares: torch.Tensor
 
     def __init__(self, task: Task) -> None:
-        super().__init__(task, "roots", "asked", "thresholds", "branches", "shares")
+        super().__init__(task, "roots", "levels", "asked", "thresholds", "branches", "shares")
 
     def forward(self, features: torch.Tensor) -> torch.Tensor:
         flat, nodes = features.flatten(1), self.roots.expand(len(features), -1)
-        for _ in range(MAX_DEPTH):
+        for _ in range(min(len(self.levels), MAX_DEPTH)):
             above = flat.gather(1, self.asked[nodes]) > self.thresholds[nodes]
-            nodes, before = self.branches[nodes, above.long()], nodes
-            if torch.equal(nodes, before):
-                break
+            nodes = self.branches[nodes, above.long()]
         return (self.shares[nodes].mean(1) + 1e-4).log()
 
 
@@ -67,5 +67,6 @@ def fit(params: Params, model: Forest, features: torch.Tensor, targets: torch.Te
     onward = np.c_[left, right] + np.repeat(roots, sizes)[:, None]
     model.branches = torch.from_numpy(np.where(left[:, None] < 0, np.arange(len(left))[:, None], onward))
     model.roots, model.asked, model.thresholds = map(torch.from_numpy, (roots, asked.clip(0), thresholds))
+    model.levels = torch.arange(max(tree.max_depth for tree in trees))
     model.shares = torch.zeros(len(left), model.outputs)
     model.shares[:, forest.classes_] = torch.from_numpy(shares[:, 0]).float()

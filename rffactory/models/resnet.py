@@ -51,9 +51,8 @@ def build(params: Params, task: Task) -> nn.Module:
     layers = [image, _convolve(image.channels, channels, 7, 2), nn.ReLU(), nn.MaxPool2d(3, 2, 1)]
     for level, count in enumerate(BLOCKS[params.layers]):
         for place in range(count):
-            block = _Block(
-                channels, params.width << level, 2 if level and not place else 1, bottleneck=params.layers >= 50
-            )
+            stride = 2 if level > 0 and place == 0 else 1
+            block = _Block(channels, params.width << level, stride, bottleneck=params.layers >= 50)
             layers.append(block)
             channels = block.n_out
     network = nn.Sequential(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(channels, task.outputs))

@@ -6,7 +6,7 @@ import torch
 from pydantic import Field
 
 from rffactory.models.base import ModelParams, Task
-from rffactory.models.blocks.memory import Fitted, squared_distances
+from rffactory.models.blocks.classical import Fitted, squared_distances
 
 
 class Params(ModelParams):

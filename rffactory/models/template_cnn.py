@@ -11,7 +11,7 @@ import torch
 from pydantic import Field
 from torch import nn
 
-from rffactory.models.base import NetworkParams, Primed, Share, Task
+from rffactory.models.base import BatchSize, Displace, FreshNoise, LearningRate, NetworkParams, Primed, Task
 from rffactory.models.blocks.size import Size, stage
 from rffactory.models.compact_cnn import CompactCnn
 from rffactory.models.compact_cnn import Params as CnnParams
@@ -25,10 +25,10 @@ AT_ONCE = 16  # columns, whose padded spectra then stay in the cache
 class Params(NetworkParams):
     width: int = Field(16, ge=2, le=256, description="Channels in the CNN's first layer.")
     templates: int = Field(2048, ge=0, le=16_384, description="Matched filters. 0 leaves the CNN alone.")
-    batch_size: int = Field(64, ge=2, le=65_536, description=NetworkParams.model_fields["batch_size"].description)
-    learning_rate: float = Field(4e-3, gt=0, le=10, description="AdamW's peak rate.")
-    fresh_noise: bool = Field(True, description=NetworkParams.model_fields["fresh_noise"].description)
-    displace: Share = Field(0.3, description=NetworkParams.model_fields["displace"].description)
+    batch_size: BatchSize = 64
+    learning_rate: LearningRate = 4e-3
+    fresh_noise: FreshNoise = True
+    displace: Displace = 0.3
 
     def stages(self, axes: dict[str, int]) -> list[Size]:
         filters = stage(self.templates * (math.prod(axes.values()) + HIDDEN), places=1, width=self.templates)

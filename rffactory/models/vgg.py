@@ -54,8 +54,8 @@ def build(params: Params, task: Task) -> nn.Module:
         layers += [nn.Linear(n_in, params.hidden), nn.ReLU(), nn.Dropout(0.5)]
     network = nn.Sequential(*layers, nn.Linear(params.hidden, task.outputs))
     start_for_relu(network)
-    for layer in network if pooled else ():
-        if isinstance(layer, nn.Linear):
+    for layer in network:
+        if pooled and isinstance(layer, nn.Linear):
             nn.init.normal_(layer.weight, std=0.01)
             nn.init.zeros_(layer.bias)
     return network

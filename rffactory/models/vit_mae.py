@@ -8,7 +8,7 @@ from pydantic import Field
 from torch import nn
 
 from rffactory.core.settings import Settings
-from rffactory.models.base import PretrainingParams, Task
+from rffactory.models.base import MaskRatio, PretrainingParams, Task
 from rffactory.models.blocks.images import start_small
 from rffactory.models.blocks.masking import MaskedAutoencoder
 from rffactory.models.blocks.size import Size
@@ -20,7 +20,7 @@ HEAD_WIDTH = 32
 class Params(TransformerShape, PretrainingParams):
     encoder: ClassVar[type[Settings] | None] = TransformerShape
 
-    mask_ratio: float = Field(0.75, gt=0, lt=1, description="The share of the image that is hidden.")
+    mask_ratio: MaskRatio = 0.75
     decoder_width: int = Field(512, ge=32, le=4096, multiple_of=HEAD_WIDTH, description="Values in a decoder's token.")
     decoder_depth: int = Field(8, ge=1, le=64, description="Layers in the decoder.")
 

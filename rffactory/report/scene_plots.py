@@ -13,7 +13,7 @@ from rffactory.recipe.schema import ModelSpec
 from rffactory.report.canvas import MAX_LINES, grid, legend, picture, tile
 from rffactory.report.names import distinct
 from rffactory.report.spectrograms import Spectrogram
-from rffactory.training.boxes import RECALLS
+from rffactory.training.scores import RECALLS
 
 SCENES = 4
 

@@ -24,7 +24,7 @@ HELD_GPU_SHARE = 0.25
 
 
 @dataclass
-class _Host(torch.utils.data.Dataset):
+class _Loader(torch.utils.data.Dataset):
     """What the CPU does for a batch, perhaps in another process."""
 
     dataset: Dataset
@@ -74,22 +74,22 @@ class Batches:
         pools = [rows[targets == target] for target in range(len(model.classes))]
         # Empty air is any row with its signal left out. Pre-training has no classes, and so this one pool.
         pools += [rows] * (max(model.card.task.outputs, 1) - len(pools))
-        self._host, self._loaders = _Host(dataset, spec, pools, len(model.classes), _variation(dataset, spec)), loaders
+        self._loader = _Loader(dataset, spec, pools, len(model.classes), _variation(dataset, spec))
+        self._processes = loaders
         self._held = None if spec.params.fresh_noise else self._hold()
 
     def _hold(self) -> torch.Tensor | None:
         """All the rows' features, in order of row, if there is room: on the GPU, or else in a mapped file."""
-        shape, cuda = (len(self.rows), *self.model.feature.shape), self.device.type == "cuda"
-        if 4 * math.prod(shape) > (
-            HELD_GPU_SHARE * torch.cuda.mem_get_info(self.device)[0] if cuda else HELD_CPU_BYTES
-        ):
+        shape = len(self.rows), *self.model.feature.shape
+        n_bytes, is_cuda = 4 * math.prod(shape), self.device.type == "cuda"
+        if n_bytes > (HELD_GPU_SHARE * torch.cuda.mem_get_info(self.device)[0] if is_cuda else HELD_CPU_BYTES):
             return None
         if self.device.type != "cpu":
             return features_of(self.model, self.dataset, self.spec.features, self.rows)
         if self.dataset.is_stored(f"features/{self.spec.features}"):
             return None
         with tempfile.TemporaryFile() as file:
-            for own in np.array_split(self.rows, 4 * math.prod(shape) // 2**23 + 1):
+            for own in np.array_split(self.rows, n_bytes // 2**23 + 1):
                 file.write(features_of(self.model, self.dataset, self.spec.features, own).numpy().data)
             file.flush()
             return torch.from_numpy(np.memmap(file, np.float32, "c", shape=shape))
@@ -107,19 +107,19 @@ class Batches:
 
     def _features(self, steps: range) -> Iterator[tuple[torch.Tensor, np.ndarray]]:
         if self._held is not None:
-            for _, rows, targets in map(self._host.chosen, steps):
-                yield self._held[np.searchsorted(self.rows, rows)], self._host.wanted(rows, targets)
+            for _, rows, targets in map(self._loader.chosen, steps):
+                yield self._held[np.searchsorted(self.rows, rows)], self._loader.wanted(rows, targets)
             return
         ahead = torch.utils.data.DataLoader(
-            self._host,
+            self._loader,
             batch_size=None,
             sampler=steps,
-            num_workers=self._loaders,
+            num_workers=self._processes,
             pin_memory=self.device.type == "cuda",
-            multiprocessing_context="spawn" if self._loaders else None,
+            multiprocessing_context="spawn" if self._processes else None,
             generator=torch.Generator(),  # or it would draw from the one that dropout uses
         )
-        for loaded, targets in ahead if self._loaders else map(self._host.__getitem__, steps):
+        for loaded, targets in ahead if self._processes else map(self._loader.__getitem__, steps):
             yield finish_features(self.dataset, self.spec.features, loaded, self.device), targets
 
 

@@ -1,4 +1,4 @@
-"""A detector's boxes beside the true ones, and their mean average precision."""
+"""A detector's boxes beside the true ones."""
 
 import numpy as np
 import pandas as pd
@@ -9,22 +9,21 @@ from rffactory.dataset.dataset import Dataset, LabelledBox
 from rffactory.detect.model import Model
 from rffactory.detect.result import NOTHING, Found
 from rffactory.features.base import Feature
-from rffactory.models.blocks.detector import overlap
+from rffactory.models.blocks.overlap import overlap
 
 LEAST_OVERLAP, LEAST_ROWS = 0.5, 2
-RECALLS = np.linspace(0, 1, 101)  # as COCO has them
 
 
 def bursts_in(dataset: Dataset, row: int, feature: Feature) -> list[LabelledBox]:
     """As a picture can show them: a bare carrier's box is far narrower than a row, and no detector could match it."""
-    (bottom, top), bursts = feature.window.band, dataset.bursts(row)
-    for place, (box, label, snr_db) in enumerate(bursts):
-        if bottom < box.low_hz and box.high_hz < top:
-            more = max(LEAST_ROWS * float(feature.pixels[1][-1]) - (box.high_hz - box.low_hz), 0) / 2
-            bursts[place] = LabelledBox(
-                box._replace(low_hz=box.low_hz - more, high_hz=box.high_hz + more), label, snr_db
-            )
-    return bursts
+    (bottom, top), (_, steps) = feature.window.band, feature.pixels
+
+    def widened(box: Box) -> Box:
+        more = max(LEAST_ROWS * float(steps[-1]) - (box.high_hz - box.low_hz), 0) / 2
+        is_inside = bottom < box.low_hz and box.high_hz < top
+        return box._replace(low_hz=box.low_hz - more, high_hz=box.high_hz + more) if is_inside else box
+
+    return [burst._replace(box=widened(burst.box)) for burst in dataset.bursts(row)]
 
 
 def box_targets(dataset: Dataset, feature: Feature, rows: list[int], silent: np.ndarray) -> np.ndarray:
@@ -37,7 +36,7 @@ def box_targets(dataset: Dataset, feature: Feature, rows: list[int], silent: np.
     return targets
 
 
-def pair_off(truth: list[LabelledBox], found: Found, names: list[str]) -> np.ndarray:
+def _pair_off(truth: list[LabelledBox], found: Found, names: list[str]) -> np.ndarray:
     """For each box found, the surest first, its true burst or -1. Those of the right class choose first."""
     boxes = torch.tensor([one.box for one in truth], dtype=torch.float64).reshape(-1, 4)
     overlaps, pairs = overlap(torch.from_numpy(found.boxes)[:, None], boxes[None]).numpy(), np.full(len(names), -1)
@@ -50,37 +49,20 @@ def pair_off(truth: list[LabelledBox], found: Found, names: list[str]) -> np.nda
 
 
 def box_table(model: Model, dataset: Dataset, rows: list[int], finds: list[Found]) -> pd.DataFrame:
-    """A line for each box found, and for each true burst that has none. The side that is lacking is `NOTHING`."""
+    """A line for each box found, in order, and for each true burst that has none. What is lacking is `NOTHING`."""
     lines = []
     for row, found in zip(rows, finds, strict=True):
-        truth, names, example = (
-            bursts_in(dataset, row, model.feature),
-            [model.classes[k] for k in found.classes],
-            dataset.example(row),
-        )
-        own, pairs = (row, sum(bool(drawn.label) for drawn in example.components)), pair_off(truth, found, names)
+        truth, names = bursts_in(dataset, row, model.feature), [model.classes[place] for place in found.classes]
+        scene = row, sum(bool(drawn.label) for drawn in dataset.example(row).components)
+        pairs = _pair_off(truth, found, names)
         for place, pair in enumerate(pairs):
             label, snr_db = truth[pair][1:] if pair >= 0 else (NOTHING, np.nan)
             said = names[place], found.confidences[place], found.is_strange[place]
-            lines.append((*own, label, snr_db, *said, *found.boxes[place]))
+            lines.append((*scene, label, snr_db, *said, *found.boxes[place]))
         missed = (one for place, one in enumerate(truth) if place not in pairs)
-        lines += [(*own, one.label, one.snr_db, NOTHING, 0.0, False, *one.box) for one in missed]
+        lines += [(*scene, one.label, one.snr_db, NOTHING, 0.0, False, *one.box) for one in missed]
     columns = ["row", "emitters", "label", "snr_db", "predicted", "confidence", "unknown", *Box._fields]
     return pd.DataFrame(lines, columns=columns).astype({"row": int, "confidence": float, "unknown": bool})
-
-
-def precision_at_recalls(boxes: pd.DataFrame, label: str) -> np.ndarray:
-    """The best precision that is reached at each of `RECALLS` or beyond."""
-    said = boxes[boxes["predicted"] == label].sort_values("confidence", ascending=False, kind="stable")
-    right = (said["label"] == label).to_numpy().cumsum()
-    precisions = np.maximum.accumulate((right / np.arange(1, len(right) + 1))[::-1])[::-1]
-    return np.r_[precisions, 0][np.searchsorted(right / max((boxes["label"] == label).sum(), 1), RECALLS)]
-
-
-def mean_average_precision(boxes: pd.DataFrame) -> float:
-    """Over the classes that are present; 0 if none is."""
-    labels = [label for label in boxes["label"].unique() if label != NOTHING]
-    return float(sum(precision_at_recalls(boxes, label).mean() for label in labels) / max(len(labels), 1))
 
 
 def true_bursts(boxes: pd.DataFrame) -> pd.DataFrame:

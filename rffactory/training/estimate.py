@@ -3,8 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
@@ -24,32 +23,66 @@ PREDICTION_BYTES = 45
 ROW_S, SAMPLE_S = 1.2e-4, 1.5e-8  # drawing one row's noise and mixing it
 
 
-@dataclass(frozen=True)
-class _Costs:
-    """Seconds per example, but for `update`, which is per step."""
+class _Work(NamedTuple):
+    """The rows are each fit's."""
 
-    learn: float
-    infer: float
+    fits: int
+    train: int
+    val: int
+    scored: int
+    """After training, on every view."""
+
+
+class _Costs(NamedTuple):
+    """In seconds."""
+
+    forward: float
+    """For an example."""
     update: float
+    """For a step."""
 
 
 def model_bytes(recipe: Recipe) -> dict[str, int]:
     """What each model's weights and predictions will take."""
     sizes, weighed = {}, dict[str, int]()
     for name, spec in recipe.models.items():
-        task = task_of(spec, recipe.design, recipe.features[spec.features].transform)
-        fits, train, val, scored = _work(spec, recipe.design)
+        task, work = _task(spec, recipe), _work(spec, recipe.design)
         if isinstance(spec.params, NetworkParams):
             if (shape := _shape(spec, task)) not in weighed:
                 weighed[shape] = sum(values.nbytes for values in _without_weights(spec, task).state_dict().values())
             size = weighed[shape]
         else:
-            size = train * spec.params.row_bytes(task)
-        sizes[name] = fits * (size + PREDICTION_BYTES * (val + scored // (1 + len(spec.test_views))))
+            size = work.train * spec.params.row_bytes(task)
+        sizes[name] = work.fits * (size + PREDICTION_BYTES * (work.val + work.scored // (1 + len(spec.test_views))))
     return sizes
 
 
+def model_seconds(recipe: Recipe, device: torch.device) -> dict[str, float]:
+    estimates, timed = {}, dict[str, _Costs]()
+    renders = {name: _render_s(spec.transform, device) for name, spec in recipe.features.items() if recipe.models}
+    for name, spec in recipe.models.items():
+        task, work = _task(spec, recipe), _work(spec, recipe.design)
+        params, render = spec.params, renders[spec.features]
+        if isinstance(params, NetworkParams):
+            if (shape := _shape(spec, task)) not in timed:
+                timed[shape] = _time_network(spec, task, device)
+            (forward, update), epochs = timed[shape], params.epochs_for(work.train)
+            step = params.batch_size * (LEARN_PER_FORWARD * forward + render) + update
+            steps = epochs * math.ceil(work.train / params.batch_size)
+            seconds = steps * step + (epochs * work.val + work.scored) * (forward + render)
+        else:
+            forward = work.train * _product_s(math.prod(task.axes.values()))
+            seconds = (work.train + work.val + work.scored) * (forward + render)
+        estimates[name] = work.fits * seconds
+    return estimates
+
+
+def _task(spec: ModelSpec, recipe: Recipe) -> Task:
+    return task_of(spec, recipe.design, recipe.features[spec.features].transform)
+
+
 def _shape(spec: ModelSpec, task: Task) -> str:
+    """Equal for networks that cost the same."""
     return f"{spec.kind} {task} {spec.params.model_dump(exclude=_NO_COST)}"
 
 
@@ -58,8 +91,7 @@ def _without_weights(spec: ModelSpec, task: Task) -> Any:
         return MODELS[spec.kind].build(spec.params, task)
 
 
-def _work(spec: ModelSpec, design: Design) -> tuple[int, int, int, int]:
-    """The fits; and the rows that each is trained on, validated on, and scores afterwards."""
+def _work(spec: ModelSpec, design: Design) -> _Work:
     train, val, test, others = _rows(spec, design)
     levels = len(spec.test_on.levels)
     fits = levels if spec.per_snr else 1
@@ -70,29 +102,7 @@ def _work(spec: ModelSpec, design: Design) -> tuple[int, int, int, int]:
         train, val = round(0.8 * (every - scored)), round(0.2 * (every - scored))
     if spec.per_snr == "own_rows":
         train, val, scored = (math.ceil(count / levels) for count in (train, val, scored))
-    return fits, train, val, scored
-
-
-def model_seconds(recipe: Recipe, device: torch.device) -> dict[str, float]:
-    estimates = {}
-    timed: dict[str, _Costs] = {}
-    renders = {name: _render_s(spec.transform, device) for name, spec in recipe.features.items() if recipe.models}
-    for name, spec in recipe.models.items():
-        task = task_of(spec, recipe.design, recipe.features[spec.features].transform)
-        fits, train, val, scored = _work(spec, recipe.design)
-        params, render = spec.params, renders[spec.features]
-        if isinstance(params, NetworkParams):
-            shape = _shape(spec, task)
-            costs = timed[shape] = timed.get(shape) or _time_network(spec, task, device)
-            epochs = params.epochs_for(train)
-            step = params.batch_size * (costs.learn + render) + costs.update
-            scored += epochs * val
-            seconds = epochs * math.ceil(train / params.batch_size) * step + scored * (costs.infer + render)
-        else:
-            costs = _time_distances(math.prod(task.axes.values()), train)
-            seconds = (train + val + scored) * (costs.infer + render)
-        estimates[name] = fits * seconds
-    return estimates
+    return _Work(fits, train, val, scored)
 
 
 def _rows(spec: ModelSpec, design: Design) -> tuple[int, int, int, int]:
@@ -139,11 +149,10 @@ def _time_network(spec: ModelSpec, task: Task, device: torch.device) -> _Costs:
     features = torch.rand(count, *task.axes.values(), device=device)
     forward = _seconds(lambda: network.loss(features) if spec.pretrains else network(features), device) / count
     size = sum(weight.nbytes for weight in weights)
-    return _Costs(LEARN_PER_FORWARD * forward, forward, size * UPDATE_BYTE_S if device.type == "cpu" else 0.0)
+    return _Costs(forward, size * UPDATE_BYTE_S if device.type == "cpu" else 0.0)
 
 
-def _time_distances(values: int, kept: int) -> _Costs:
-    """A classical model's work is a product of each row with all those that it keeps."""
+def _product_s(values: int) -> float:
+    """Of two rows. A classical model's work is a product of each row with all those that it keeps."""
     rows = torch.rand(min(max(2**24 // values, 1), 256), values)
-    each = _seconds(lambda: rows @ rows.T, rows.device) / len(rows) ** 2
-    return _Costs(0.0, each * kept, 0.0)
+    return _seconds(lambda: rows @ rows.T, rows.device) / len(rows) ** 2

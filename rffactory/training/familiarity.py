@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -13,9 +12,10 @@ from rffactory.dataset.repeats import repeats_of
 from rffactory.detect.model import Model
 from rffactory.detect.novelty import COUNTS
 
-TURNED_AWAY, MEASURED = 0.01, 0.05
+TURNED_AWAY = 0.01  # of the classes' own signals
+MEASURED = 0.05  # the smallest share of them whose quantile is trusted
 MARGIN = 1.2  # for what new captures will differ by, where the validation rows cannot show that
-TRIED_MARGIN = 1.05
+TRIED_MARGIN = 1.05  # where they can
 AS_RECORDED, LOUDER_DB = 0.5, 20
 REPEATS, LEAST_CAPTURES, MOST_CAPTURES, MOST_SAMPLES = 8, 12, 160, 2**30
 
@@ -44,27 +44,30 @@ def _features(model: Model, dataset: Dataset, example: Example) -> torch.Tensor:
     return model.feature(torch.from_numpy(iq[None]).to(model.device))
 
 
-def _tries_other_recordings(dataset: Dataset, rows: np.ndarray) -> bool:
+def unknown_limits(model: Model, dataset: Dataset, rows: np.ndarray, distances: np.ndarray) -> list[float]:
+    """For each of `COUNTS` windows, or for one only. `rows` are validation signals that it names, at `distances`."""
+    margin = TRIED_MARGIN if _are_other_recordings(dataset, rows) else MARGIN
+    limits = [upper_limit(distances, margin)]
+    count = min(len(rows) // 4, MOST_CAPTURES, MOST_SAMPLES // (REPEATS * dataset.design.window.length))
+    if count < LEAST_CAPTURES or dataset.design.imported:
+        return limits
+    chosen = np.random.default_rng(0).permutation(rows)[:count].tolist()
+    heard = [own for row in chosen if len(own := _offsets(model, dataset, row, rows)) > REPEATS / 2]
+    if len(heard) < LEAST_CAPTURES:
+        return limits
+    # A window's squared distance has a part that lasts through its capture, and a part that averages away.
+    chance = np.array([own.var(axis=0, ddof=1).sum() for own in heard])
+    lasting = np.array([np.square(own.mean(axis=0)).sum() for own in heard]) - chance / [*map(len, heard)]
+    limits += [upper_limit(np.sqrt(lasting.clip(0) + chance / windows), margin) for windows in COUNTS[1:]]
+    return np.minimum.accumulate(limits).tolist()
+
+
+def _are_other_recordings(dataset: Dataset, rows: np.ndarray) -> bool:
+    """Whether every class is cut from recordings, and those rows from none that training had."""
     design, groups = dataset.design, dataset.identities["group"]
     recorded = {label for label, source in design.recorded() if source.clean}
-    return recorded >= set(design.transmitters) and not set(groups.iloc[rows]) & set(
-        groups.iloc[dataset.rows_of("train")]
-    )
-
-
-def with_limits(model: Model, dataset: Dataset, rows: np.ndarray, distances: np.ndarray) -> Model:
-    """`rows` are validation signals that the model names, and `distances` their own."""
-    margin = TRIED_MARGIN if _tries_other_recordings(dataset, rows) else MARGIN
-    limits, window = [upper_limit(distances, margin)], dataset.design.window
-    count = min(len(rows) // 4, MOST_CAPTURES, MOST_SAMPLES // (REPEATS * window.length))
-    if count >= LEAST_CAPTURES and not dataset.design.imported:
-        chosen = np.random.default_rng(0).permutation(rows)[:count].tolist()
-        heard = [own for row in chosen if len(own := _offsets(model, dataset, row, rows)) > REPEATS / 2]
-        if len(heard) >= LEAST_CAPTURES:
-            chance = np.array([own.var(axis=0, ddof=1).sum() for own in heard])
-            lasting = np.array([np.square(own.mean(axis=0)).sum() for own in heard]) - chance / [*map(len, heard)]
-            limits += [upper_limit(np.sqrt(lasting.clip(0) + chance / windows), margin) for windows in COUNTS[1:]]
-    return replace(model, card=model.card.model_copy(update={"unknown_beyond": np.minimum.accumulate(limits).tolist()}))
+    trained_on = set(groups.iloc[dataset.rows_of("train")])
+    return recorded >= set(design.transmitters) and trained_on.isdisjoint(groups.iloc[rows])
 
 
 def _offsets(model: Model, dataset: Dataset, row: int, among: np.ndarray) -> np.ndarray:

@@ -19,7 +19,8 @@ from rffactory.models.base import Autoencoder, NetworkParams
 from rffactory.models.blocks.detector import Detector
 from rffactory.training.batches import Batches
 from rffactory.training.checkpoint import Checkpoint
-from rffactory.training.predictions import merit, predict_rows
+from rffactory.training.predictions import predict_rows
+from rffactory.training.scores import main_score
 
 
 @dataclass
@@ -42,8 +43,9 @@ class History:
 
     def judge(self, predictions: pd.DataFrame) -> bool:
         """Add an epoch's validation. Returns whether it is the best so far."""
-        self.val_loss += [float(predictions["loss"].mean())] if "loss" in predictions else []
-        self.val_score.append(merit(predictions))
+        if "loss" in predictions:
+            self.val_loss.append(float(predictions["loss"].mean()))
+        self.val_score.append(main_score(predictions))
         losses = self.val_loss or self.train_loss
         scores = [(score, -loss) for score, loss in zip(self.val_score, losses, strict=True)]
         self.best_epoch = scores.index(max(scores)) + 1
@@ -53,8 +55,8 @@ class History:
 def _optimizer(network: torch.nn.Module, params: NetworkParams) -> torch.optim.Optimizer:
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     groups = [
-        {"params": [weight for weight in weights if (weight.ndim > 1) == decays], "weight_decay": decay}
-        for decays, decay in ((True, params.weight_decay), (False, 0.0))
+        {"params": [weight for weight in weights if weight.ndim > 1], "weight_decay": params.weight_decay},
+        {"params": [weight for weight in weights if weight.ndim <= 1], "weight_decay": 0.0},
     ]
     return torch.optim.AdamW(groups, lr=params.learning_rate, betas=params.betas, fused=True)
 
@@ -114,7 +116,8 @@ def train(
             if not math.isfinite(loss):
                 raise InputError(f"{title}: the loss is not finite in epoch {epoch}. Lower `learning_rate`.")
             history.train_loss.append(loss)
-            history.train_accuracy += [] if spec.pretrains or model.detects else [accuracy]
+            if not (spec.pretrains or model.detects):
+                history.train_accuracy.append(accuracy)
             note = f", loss {loss:.3f}"
             if len(val):
                 if history.judge(predict_rows(model, judged_on, spec.features, val)):

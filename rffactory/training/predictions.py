@@ -12,7 +12,7 @@ from scipy.special import log_softmax, softmax
 from rffactory.dataset.batch import batch_features, own_parts
 from rffactory.dataset.dataset import Dataset
 from rffactory.detect.model import Model
-from rffactory.training.boxes import box_table, mean_average_precision
+from rffactory.training.boxes import box_table
 
 BATCH_VALUES = 2**20
 GPU_BATCH_VALUES = 2**23
@@ -24,17 +24,23 @@ def in_batches(rows: np.ndarray, model: Model) -> list[list[int]]:
     return [rows[start : start + size].tolist() for start in range(0, len(rows), size)]
 
 
+def feature_batches(model: Model, dataset: Dataset, feature: str, rows: np.ndarray) -> Iterator[torch.Tensor]:
+    """On the model's device."""
+    return (batch_features(dataset, feature, own, model.device) for own in in_batches(rows, model))
+
+
 def features_of(model: Model, dataset: Dataset, feature: str, rows: np.ndarray) -> torch.Tensor:
     """In one tensor, on the model's device."""
     features, done = torch.empty(len(rows), *model.feature.shape, device=model.device), 0
-    for own in in_batches(rows, model):
-        features[done : (done := done + len(own))] = batch_features(dataset, feature, own, model.device)
+    for batch in feature_batches(model, dataset, feature, rows):
+        features[done : done + len(batch)] = batch
+        done += len(batch)
     return features
 
 
 def guess_rows(model: Model, dataset: Dataset, feature: str, rows: np.ndarray) -> np.ndarray:
     """Each trained class's probability, for rows whose labels are not looked at."""
-    logits = [model.logits(batch_features(dataset, feature, own, model.device)) for own in in_batches(rows, model)]
+    logits = [model.logits(batch) for batch in feature_batches(model, dataset, feature, rows)]
     return softmax(np.concatenate(logits)[:, : len(model.classes)], axis=1)
 
 
@@ -95,17 +101,3 @@ def _inputs(
             yield [level] * len(rows), model.feature(parts.mixed(level))
     else:
         yield [dataset.example(row).snr_db for row in rows], batch_features(dataset, feature, rows, model.device)
-
-
-def balanced_accuracy(predictions: pd.DataFrame) -> float:
-    """The mean of the recalls of the classes that are present."""
-    return float((predictions["label"] == predictions["predicted"]).groupby(predictions["label"]).mean().mean())
-
-
-def is_of_boxes(predictions: pd.DataFrame) -> bool:
-    return "start_s" in predictions
-
-
-def merit(predictions: pd.DataFrame) -> float:
-    """What a model is judged by: balanced accuracy or, for a detector, mean average precision."""
-    return mean_average_precision(predictions) if is_of_boxes(predictions) else balanced_accuracy(predictions)

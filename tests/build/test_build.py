@@ -13,7 +13,7 @@ import zarr
 
 import rffactory as rf
 from rffactory.core import fingerprint
-from rffactory.training import checkpoint, fit, loop
+from rffactory.training import checkpoint, loop
 from support import SMALL, build, built, cli, run, write
 
 TWO = SMALL + "  other: {features: spec, epochs: 1, width: 4}\n"
@@ -62,7 +62,7 @@ def test_a_failed_build_leaves_the_last_good_one(copy, monkeypatch):
         raise OSError(28, "No space left on device", "weights")
 
     before = rf.open_dataset(copy / "data/small").mixed[:]
-    monkeypatch.setattr(fit, "run_fits", fail)
+    monkeypatch.setattr("rffactory.training.run.run_fits", fail)
     result = cli("run", write(copy, SMALL), "--data", copy / "data", "--set", "seed=99")
     assert (result.exit_code, result.stderr.splitlines()[-1]) == (2, FULL)
     assert np.array_equal(rf.open_dataset(copy / "data/small").mixed[:], before)

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import rffactory as rf
-from rffactory.evaluation import drone_field
 from support import RATE, build, carrier, cli, noise, write
 
 
@@ -42,12 +41,6 @@ def test_captures_are_scored_by_column_over_folds_and_a_strange_label_is_refused
     assert "no column called 'angle'" in cli(*command, "--by", "angle", "-o", tmp_path / "a").stderr
     write(tmp_path, rows.replace("Beacon", "doorbell"), "labels.csv")
     assert "no class of this model called 'doorbell'" in cli(*command, "-o", tmp_path / "a").stderr
-
-
-def test_the_simulated_field_has_the_free_space_losses():
-    losses = [120 - drone_field.snr_db(distance, 0) for distance in drone_field.DISTANCES_M[:4]]
-    assert losses == pytest.approx([81.0, 90.8, 95.2, 96.7], abs=0.06)
-    assert len(drone_field.simulated_takes()) == 7 * 7 * 3
 
 
 def test_a_shift_from_simulation_is_warned_of_and_the_report_says_how_to_rebuild(small, tmp_path):

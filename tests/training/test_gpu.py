@@ -9,7 +9,8 @@ from library import build_data, build_model
 import rffactory as rf
 from rffactory.dataset.batch import fresh_parts
 from rffactory.recipe.load import load_recipe
-from rffactory.training.predictions import balanced_accuracy, predict_rows
+from rffactory.training.predictions import predict_rows
+from rffactory.training.scores import balanced_accuracy
 from support import SMALL, write
 
 pytestmark = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")]

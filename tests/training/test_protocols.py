@@ -7,17 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 
 import rffactory as rf
-from rffactory.dataset.batch import batch_features, fresh_parts
-from rffactory.dataset.dataset import Dataset
-from rffactory.models.base import NetworkParams
-from rffactory.recipe.load import load_recipe
-from rffactory.training.fit import run_fits
-from rffactory.training.labels import labelled_rows
-from rffactory.training.loop import rate_at
-from support import DEVICES, SMALL, built, peak_hz, record_devices, run
+from support import DEVICES, SMALL, built, record_devices, run
 
 PRETRAINED = (
     SMALL.partition("models:")[0]
@@ -99,56 +91,6 @@ def test_the_report_has_the_table_the_paper_and_the_rebuilt_pictures(folder, pag
         text in page.inner_text("body") for text in ("Table: frozen", "freeze early", "Inference per example", "0.750")
     )
     assert page.locator("img[alt^='Original, masked and rebuilt']").evaluate("image => image.naturalWidth") > 300
-
-
-def test_a_labelled_share_counts_validation_labels(small):
-    dataset = rf.open_dataset(small)
-    train, val = (labelled_rows(dataset, 0.2, split) for split in ("train", "val"))
-    assert (np.bincount(dataset.targets[train]).tolist(), np.bincount(dataset.targets[val]).tolist()) == (
-        [15] * 4,
-        [5] * 4,
-    )
-    assert set(dataset.examples["split"][val]) == {"val"}
-
-
-def test_a_teacher_labels_the_other_rows_and_their_own_labels_are_never_read(small, tmp_path):
-    student = "models.student={kind: knn, teacher: cnn, labelled: 0.1}"
-    spec = load_recipe(small.parents[1] / "recipe.yaml", ["models.cnn.labelled=0.1", student]).models["student"]
-    dataset = rf.open_dataset(small)
-    truth = dict(zip((x.tobytes() for x in dataset.features["spec"]), dataset.targets.tolist(), strict=True))
-    hidden = np.setdiff1d(dataset.rows_of("train"), labelled_rows(dataset, 0.1, "train"))
-    dataset.targets[hidden] = -1
-    run_fits("student", spec, dataset, tmp_path, torch.device("cpu"))
-    learned = rf.load_model(tmp_path).network
-    assert json.loads((tmp_path / "history.json").read_text())["guessed"] > 0.8 * len(hidden)
-    assert [truth[x.numpy().tobytes()] for x in learned.rows] == learned.targets.tolist()
-
-
-def test_the_schedule_matches_torchs():
-    params = NetworkParams(learning_rate=1e-3, warm_up=0.2, final_rate=1e-6)
-    optimizer = torch.optim.SGD([torch.zeros(1)], lr=1e-3)
-    cosine = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, 80, 1e-6)
-    assert rate_at(0.05, params) == pytest.approx(2.5e-4)
-    for step in range(20, 100):
-        assert rate_at(step / 100, params) == pytest.approx(cosine.get_last_lr()[0])
-        optimizer.step(), cosine.step()
-
-
-def test_displaced_rows_move_whole_and_stay_in_band(small):
-    dataset = rf.open_dataset(small)
-    pulse, tone = (fresh_parts(dataset, [row] * 40, range(40), displace=1).signal.numpy() for row in (0, 200))
-    starts = (pulse != 0).argmax(axis=1)
-    assert set(np.count_nonzero(pulse, axis=1)) == {500}
-    assert 50 < np.ptp(starts) <= 204
-    assert 30e3 < np.ptp([peak_hz(row) for row in tone]) < 50.5e3
-
-
-def test_rows_rendered_together_equal_the_stored_ones(small):
-    dataset = rf.open_dataset(small)
-    unstored = Dataset(dataset.layout, dataset.design.conditions)
-    np.testing.assert_allclose(
-        batch_features(unstored, "spec", [3, 150, 399]), dataset.features["spec"][[3, 150, 399]], atol=1e-3
-    )
 
 
 @pytest.mark.parametrize("with_classes", [True, False])

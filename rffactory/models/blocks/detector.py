@@ -10,10 +10,13 @@ import torch
 from torch import nn
 from torch.nn.functional import cross_entropy
 
+from rffactory.models.blocks.overlap import area, generalised_overlap, overlap, shared_area
+
 REACH = 0.75  # of a cell: how far from its middle the smallest burst may lie and still be its to find
 EMPTY_WEIGHT, BOX_WEIGHT = 0.25, 2.0
 LEAST_SCORE, MOST_CELLS = 0.05, 1024
-SAME, INSIDE = 0.5, 0.6
+SAME = 0.5  # the intersection over union at which two boxes are one burst
+INSIDE = 0.6  # the share of a box that, inside another of its class, makes it a part of that
 
 
 class Cells(NamedTuple):
@@ -27,7 +30,7 @@ class Cells(NamedTuple):
         return Cells(*(values[index] for values in self))
 
     def least_empty(self) -> torch.Tensor:
-        """That cell's logits."""
+        """The logits of the cell that is likeliest to hold a burst."""
         best = self.logits.log_softmax(-1)[..., -1:].argmin(-2, keepdim=True)
         return self.logits.take_along_dim(best, dim=-2)[..., 0, :]
 
@@ -68,10 +71,11 @@ class Detector(nn.Module):
         logits, boxes, _ = self.cells(features)
         starts, ends = targets[:, None, :, 1::2], targets[:, None, :, 2::2]
         reach = torch.maximum((ends - starts) / 2, REACH * self.strides)
-        off = (((starts + ends) / 2 - self.centres[:, None]).abs() / reach).amax(-1)
+        distances = (((starts + ends) / 2 - self.centres[:, None]).abs() / reach).amax(-1)  # (batch, cells, boxes)
+        out_of_reach = (distances > 1) | (targets[:, None, :, 0] < 0)
         # A cell in two boxes goes to the one whose middle is nearer, and so a small burst keeps its own.
-        cost, owners = (off * reach.prod(-1).sqrt()).masked_fill((off > 1) | (targets[:, None, :, 0] < 0), 1e9).min(-1)
-        held, wanted = cost < 1e9, targets.take_along_dim(owners[..., None], dim=1)
+        cost, owners = (distances * reach.prod(-1).sqrt()).masked_fill(out_of_reach, torch.inf).min(-1)
+        held, wanted = cost.isfinite(), targets.take_along_dim(owners[..., None], dim=1)
         counts = torch.zeros_like(targets[..., 0]).scatter_add_(1, owners, held.float()).gather(1, owners)
         weights = held / counts.clamp_min(1)
         classes = torch.where(held, wanted[..., 0].long(), logits.shape[-1] - 1)
@@ -80,37 +84,14 @@ class Detector(nn.Module):
         return (named.sum() + BOX_WEIGHT * placed.sum()) / weights.sum().clamp_min(len(features))
 
 
-def _areas(boxes: torch.Tensor) -> torch.Tensor:
-    return (boxes[..., 1::2] - boxes[..., ::2]).clamp_min(0).prod(-1)
-
-
-def _shared(one: torch.Tensor, other: torch.Tensor) -> torch.Tensor:
-    spans = torch.minimum(one[..., 1::2], other[..., 1::2]) - torch.maximum(one[..., ::2], other[..., ::2])
-    return spans.clamp_min(0).prod(-1)
-
-
-def overlap(one: torch.Tensor, other: torch.Tensor) -> torch.Tensor:
-    """Intersection over union, of boxes in any units."""
-    shared = _shared(one, other)
-    return shared / (_areas(one) + _areas(other) - shared).clamp_min(1e-30)
-
-
-def generalised_overlap(one: torch.Tensor, other: torch.Tensor) -> torch.Tensor:
-    """Less the share of their hull that neither covers, so that boxes that do not meet still have a gradient."""
-    hull = (torch.maximum(one[..., 1::2], other[..., 1::2]) - torch.minimum(one[..., ::2], other[..., ::2])).prod(-1)
-    shared = _shared(one, other)
-    union = _areas(one) + _areas(other) - shared
-    return shared / union + union / hull - 1
-
-
 def distinct(cells: Cells) -> Cells:
     """Of one picture: a cell for each burst, the surest first, with the mean of the boxes that agree with its own."""
     scores = 1 - cells.logits.softmax(-1)[:, -1]
     scores, order = scores.topk(min(int((scores > LEAST_SCORE).sum()), MOST_CELLS))
     logits, boxes, embeddings = cells.at(order)
     classes, one, other = logits[:, :-1].argmax(-1), boxes[:, None], boxes[None]
-    agrees, areas = overlap(one, other) > SAME, _areas(boxes)
-    is_part = _shared(one, other) > INSIDE * torch.minimum(areas[:, None], areas[None])
+    agrees, areas = overlap(one, other) > SAME, area(boxes)
+    is_part = shared_area(one, other) > INSIDE * torch.minimum(areas[:, None], areas[None])
     repeats = (agrees | (is_part & (classes[:, None] == classes[None]))).numpy()
     kept, taken = [], np.zeros(len(repeats), bool)
     for place, own in enumerate(repeats):

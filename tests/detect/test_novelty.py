@@ -1,0 +1,36 @@
+from pathlib import Path
+from textwrap import dedent
+
+import rffactory as rf
+from support import RATE, noise, run
+
+
+def test_a_signal_that_was_never_taught_is_unknown(small, devices):
+    untaught = {"symbol_rate": 2e3, "deviation": 40e3, "duration": 0.05, "start": 0.04}
+    iq = rf.simulate("fsk", sample_rate=RATE, length=32768, **untaught) + noise(32768, level=0.1)
+    for folder in (small / "models/cnn", devices / "models/best"):
+        result = rf.load_model(folder).predict(iq, RATE)
+        assert {result.label, *(found.label for found in result.detections)} == {"unknown"}
+        assert result.detections
+        assert rf.load_model(folder, closed_set=True).predict(iq, RATE).label in result.notes[-1]
+
+
+def test_a_model_can_be_taught_to_ignore_a_signal(tmp_path):
+    recipe = """
+    sample_rate: 250 kHz
+    length: 512
+    classes: {beacon: {simulate: tone}, modem: {simulate: psk, symbol_rate: 30 kHz}}
+    examples_per_class: 60
+    snr_db: 10
+    audit: false
+    models: {plain: &cnn {epochs: 20, width: 4}, taught: {<<: *cnn, ignore: {simulate: psk, symbol_rate: 80 kHz}}}
+    """
+    models = Path(run(tmp_path, dedent(recipe), "--until=models")["folder"], "models")
+    wide, own = (
+        rf.simulate("psk", sample_rate=RATE, length=512, symbol_rate=rate) + noise(512, level=0.3)
+        for rate in (80e3, 30e3)
+    )
+    plain, taught = (rf.load_model(models / name, closed_set=True) for name in ("plain", "taught"))
+    assert [model.predict(iq, RATE).label for model in (plain, taught) for iq in (own, wide)] == ["modem"] * 3 + [
+        "unknown"
+    ]
