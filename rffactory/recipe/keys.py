@@ -139,7 +139,10 @@ class OverlapKeys(Settings, title="Overlaps"):
 
 
 class SplitKeys(Settings, title="Split"):
-    """Each is a share, or a CSV's columns and the values that put a file in it. See [Splits](recordings.md#splits)."""
+    """Each is a share, or a CSV's columns and the values that put a file in it. The shares add up to 1, or to 100.
+
+    See [Splits](recordings.md#splits).
+    """
 
     train: _Share = Field(0.0, ge=0, description="What models learn from.")
     val: _Share = Field(0.0, ge=0, description="What epochs and thresholds are chosen on.")

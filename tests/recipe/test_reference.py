@@ -1,7 +1,6 @@
 import pytest
 
-from rffactory.recipe import keys
-from rffactory.recipe.reference import reference_text, rows_of
+from rffactory.recipe.reference import reference_text
 from support import CHECKOUT
 
 
@@ -31,5 +30,5 @@ def test_a_shared_setting_stands_once(text):
     assert "`symbol_rate`" in section(text, "Keyed settings")
 
 
-def test_every_top_level_key_is_listed():
-    assert [row.name for row in rows_of(*keys.TOP_LEVEL)] == list(dict.fromkeys(keys.KEYS))
+def test_every_key_has_a_meaning(text):
+    assert [line for line in text.splitlines() if line.startswith("| `") and line.endswith("|  |")] == []
