@@ -42,4 +42,5 @@ def write_recipe(
         print_json({"recipe": str(output), "name": name, "text": text})
     else:
         print(f"{text}\nWrote {output}. Editors can check it against {schema}.")
-        print(f"Next: rffactory run {shlex.quote(str(output))}")
+        recipe = shlex.quote(str(output))
+        print(f"Next: `rffactory plan {recipe}` estimates its time and disk, and `rffactory run {recipe}` builds it.")

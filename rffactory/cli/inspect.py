@@ -46,6 +46,7 @@ def _print_facts(facts: dict[str, Any], recording: Recording) -> None:
         "Labels": ", ".join(f"{label or 'none'} ({count:,})" for label, count in labels.most_common(MAX_PRINTED)),
         "Always on": always and f"spurs, or a steady signal, within {_band(always)}",
         "Bursts": f"{len(bursts):,}" + (f", of which {cut:,} reach the band's edge" if cut else ""),
+        "Check": " ".join(facts["doubts"]),
     }
     if facts["share_read"] < 1:
         lines["Sampled"] = f"The file is long, so all this is from {facts['share_read']:.1%} of it, spread evenly."

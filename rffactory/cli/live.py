@@ -37,13 +37,7 @@ def run_live(
     facts = {"model": str(folder), "source": source.name, "sample_rate": source.rate, "classes": [*classes, UNKNOWN]}
     board, warned = Board(facts | {"center_frequency": source.center_frequency}), None
     with serving(board, port) as address, suppress(KeyboardInterrupt):
-        if background := model.card.background_scores:
-            support = background.support(false_alarms)
-            print(
-                f"The alarm is set for {false_alarms:g} false ones an hour, from {show(background.seconds, 's')} of "
-                f"background. To bound that rate takes {support['needed_s'] / 60:.3g} min.",
-                file=sys.stderr,
-            )
+        _describe_alarm(model, false_alarms)
         print(f"The page is at {address}. Ctrl-C stops it.", file=sys.stderr, flush=True)
         for line, picture in watch(model, source, false_alarms=false_alarms, threads=threads):
             board.add(line, picture)
@@ -51,6 +45,15 @@ def run_live(
             if line["warning"] and warned != line["state"]:
                 print(line["warning"], file=sys.stderr, flush=True)
             warned = line["warning"] and line["state"]
+
+
+def _describe_alarm(model: Model, false_alarms: float) -> None:
+    if background := model.card.background_scores:
+        heard, needed_s = show(background.seconds, "s"), background.support(false_alarms)["needed_s"]
+        line = f"The alarm is set for {false_alarms:g} false ones an hour, from {heard} of background."
+        if background.seconds < needed_s:
+            line += f" That rate is extrapolated: to measure it, training would need {needed_s / 60:.3g} min."
+        print(line, file=sys.stderr)
 
 
 def _warm_up(model: Model) -> None:

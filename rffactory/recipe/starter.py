@@ -8,6 +8,7 @@ from rffactory.core.units import engineering, show
 from rffactory.recipe.labels import class_name, class_settings
 from rffactory.recipe.survey import class_needs, fitting_window, sampled_files
 from rffactory.recipe.yaml_text import flow
+from rffactory.recordings.describe import doubts
 from rffactory.recordings.files import find_captures, open_stated
 from rffactory.recordings.labels import Origin, find_labels, is_background
 from rffactory.recordings.recording import Stated
@@ -37,6 +38,8 @@ def starter(given: Path, stated: Stated, origin: Origin | None, *, name: str, be
 
     files = sampled_files(labels, pattern, beside, stated)
     needs, unseen = class_needs(files, by_annotation=labels.origin == "annotations")
+    doubted = dict.fromkeys(doubt for own in files.values() for one in own for doubt in doubts(one))
+    lines += [f"# Check: {doubt}" for doubt in doubted]
     rate, length = fitting_window(files, needs, unseen)
     span = f"the widest class spans {show(max(own.span for own in needs), 'Hz')}" if needs else "the captures' own"
     lines += [

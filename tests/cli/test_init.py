@@ -68,3 +68,9 @@ def test_a_link_far_off_the_centre_is_learned_and_found_at_its_frequency(said):
     result = model.predict(wide(2**20, 7)["above"], 56e6)
     assert (model.card.window.sample_rate < 10e6, result.label) == (True, "above")
     np.testing.assert_allclose([(one.low_hz + one.high_hz) / 2 for one in result.detections], 20e6, atol=2e5)
+
+
+def test_init_and_inspect_doubt_a_rate_that_lacks_its_prefix(said):
+    record_devices(Path("found"), 2)
+    assert said("init", "found", "--sample-rate", "250")["text"].count("# Check: The sample rate is only 250 Hz") == 1
+    assert "The sample rate is only 250 Hz" in cli("inspect", "found/slow/0.cf32", "--sample-rate", "250").stdout
