@@ -7,7 +7,13 @@ PEERS ?= .peers
 
 install: .venv/installed
 
+# Python is checked first: a failed attempt would leave a .venv that stays tied to it.
 .venv/installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2> /dev/null || \
+	  { echo 'RF Factory needs Python 3.11 or later, and $(PYTHON) is older or missing. Name another, as in: make PYTHON=python3.12' >&2; exit 1; }
+	@$(PYTHON) -c 'import venv, ensurepip' 2> /dev/null || \
+	  { echo '$(PYTHON) cannot make a virtual environment. On Debian or Ubuntu: sudo apt install python3-venv' >&2; exit 1; }
+	@echo 'Installing into .venv. With PyTorch this takes a few minutes, and up to 6 GB.'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
 	touch $@
