@@ -1,6 +1,7 @@
 """`rffactory ui`."""
 
 import os
+import signal
 import socket
 import sys
 from pathlib import Path
@@ -29,6 +30,9 @@ def serve(recipes: Path | None, *, data: Path, port: int) -> None:
         if not (home / "dagster.yaml").exists():
             (home / "dagster.yaml").write_text("telemetry:\n  enabled: false\nnux:\n  enabled: false\n")
         os.environ["DAGSTER_HOME"] = str(home)
+    os.environ["DAGSTER_DISABLE_TELEMETRY"] = "1"  # whatever the user's own DAGSTER_HOME says
+    # A script's `&` starts a command with SIGINT ignored. Dagster would then ignore SIGTERM too, and never stop.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     print(f"The Dagster UI will be at http://{HOST}:{port}. Ctrl-C stops it.", flush=True)
     command = f"dagster dev -m rffactory.pipelines --host {HOST} --port {port} --log-level warning".split()
     os.execv(sys.executable, [sys.executable, "-W", "ignore:Function `dev_command`", "-m", *command])
