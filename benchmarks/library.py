@@ -1,4 +1,4 @@
-"""Building stages by calls to the library, for GPU machines that have no Dagster."""
+"""Building stages by calls to the library, without the assets' pictures, for machines that have no Dagster."""
 
 from pathlib import Path
 
@@ -20,17 +20,18 @@ def build_data(recipe: Recipe, data: Path, mapper: Mapper = map) -> Build:
     """A recipe's table, arrays and audit."""
     with Build(recipe, data).locked() as build:
         for key, stage in build.stages.items():
-            if key == "recordings" and not build.manifest(key):
-                make_catalog(recipe.design, build.located, build.cache, mapper).save(build.begin(key))
-                build.finish(key, {})
-            elif key == "examples" and not build.manifest(key):
-                write_table(build.dataset(examples=build.begin(key)), build.deal, mapper)
-                build.finish(key, {})
-            elif key == "audit" and not build.manifest(key):
-                build.begin(key)
-                build.finish(key, {"checks": audit_data(Evidence(build.dataset(), build.cache, mapper), recipe.audit)})
-            elif stage.array and not build.manifest(key):
-                build.finish(key, write_array(build.dataset(), stage.array, build.begin(key), mapper, keep=stage.keep))
+            if stage.kind in ("models", "trials", "report") or build.manifest(key):
+                continue
+            folder, manifest = build.begin(key), {}
+            if stage.array:
+                manifest = write_array(build.dataset(), stage.array, folder, mapper, keep=stage.keep)
+            elif key == "recordings":
+                make_catalog(recipe.design, build.located, build.cache, mapper).save(folder)
+            elif key == "examples":
+                write_table(build.dataset(examples=folder), build.deal, mapper)
+            else:
+                manifest = {"checks": audit_data(Evidence(build.dataset(), build.cache, mapper), recipe.audit)}
+            build.finish(key, manifest)
     return build
 
 

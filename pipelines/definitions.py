@@ -42,22 +42,23 @@ def resources(*, data: str = "", workers: int = 0, scheduler: str = "", device: 
 def recipe_definitions(recipe: Recipe) -> dg.Definitions:
     group = dagster_name(recipe.name)
     job = dg.define_asset_job(f"{group}_job", dg.AssetSelection.groups(group), description=recipe.description)
-    schedules = []
-    if when := recipe.schedule:
-        try:
-            schedules.append(
-                dg.ScheduleDefinition(
-                    name=f"{group}_schedule",
-                    job=job,
-                    cron_schedule=when.cron,
-                    execution_timezone=when.timezone,
-                    default_status=dg.DefaultScheduleStatus.RUNNING,
-                )
-            )
-        except dg.DagsterInvalidDefinitionError:
-            raise InputError(f"{recipe.file}: schedule.cron: {when.cron!r} names no time that exists.") from None
+    schedules = [_schedule(recipe, f"{group}_schedule", job.name)] if recipe.schedule else []
     sensors = [captures_sensor(recipe, f"{group}_sensor", job.name)] if recipe.design.recorded() else []
     return dg.Definitions(assets=recipe_assets(recipe), jobs=[job], schedules=schedules, sensors=sensors)
+
+
+def _schedule(recipe: Recipe, name: str, job_name: str) -> dg.ScheduleDefinition:
+    assert recipe.schedule
+    try:
+        return dg.ScheduleDefinition(
+            name=name,
+            job_name=job_name,
+            cron_schedule=recipe.schedule.cron,
+            execution_timezone=recipe.schedule.timezone,
+            default_status=dg.DefaultScheduleStatus.RUNNING,
+        )
+    except dg.DagsterInvalidDefinitionError:
+        raise InputError(f"{recipe.file}: schedule.cron: {recipe.schedule.cron!r} names no time that exists.") from None
 
 
 def broken_definitions(name: str, error: InputError) -> dg.Definitions:

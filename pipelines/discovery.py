@@ -16,16 +16,9 @@ from rffactory.recipe.names import as_identifier
 
 
 def discover() -> dg.Definitions:
-    files = recipe_files(BUNDLED)
-    if named := os.environ.get("RFFACTORY_RECIPES"):
-        folder = Path(named).expanduser()
-        if not folder.is_dir():
-            raise InputError(f"RFFACTORY_RECIPES names {folder}, which is not a folder.")
-        if not folder.samefile(BUNDLED):
-            files += recipe_files(folder)
     taken: dict[str, Path] = {}
     parts, broken = [], []
-    for file in files:
+    for file in _files():
         try:
             recipe = load_recipe(file)
             parts.append(recipe_definitions(recipe))
@@ -33,9 +26,10 @@ def discover() -> dg.Definitions:
             print(f"Skipping a broken recipe: {error}", file=sys.stderr)
             broken.append((file, error))
             continue
-        if (first := taken.setdefault(as_identifier(recipe.name), file)) != file:
+        if first := taken.get(as_identifier(recipe.name)):
             raise InputError(f"{first} and {file} are both named {recipe.name!r}. Give one another `name`.")
-    for file, fault in broken:
+        taken[as_identifier(recipe.name)] = file
+    for file, fault in broken:  # last, so that none takes a sound recipe's name
         name = _name_of_broken(file)
         while as_identifier(name) in taken:
             name += "_broken"
@@ -45,7 +39,16 @@ def discover() -> dg.Definitions:
     return dg.Definitions.merge(*parts, dg.Definitions(resources=resources(), executor=dg.in_process_executor))
 
 
+def _files() -> list[Path]:
+    """The bundled recipes, and then the user's."""
+    folder = Path(os.environ.get("RFFACTORY_RECIPES") or BUNDLED).expanduser()
+    if not folder.is_dir():
+        raise InputError(f"RFFACTORY_RECIPES names {folder}, which is not a folder.")
+    return recipe_files(BUNDLED) + ([] if folder.samefile(BUNDLED) else recipe_files(folder))
+
+
 def _name_of_broken(file: Path) -> str:
+    """The name that it would have had, so that selecting it fails with its mistake."""
     name = file.stem
     with suppress(InputError):
         name = str(read_draft(file).text.get("name", name))

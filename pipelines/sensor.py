@@ -2,6 +2,8 @@
 
 import json
 import time
+from pathlib import Path
+from typing import NamedTuple
 
 import dagster as dg
 
@@ -13,6 +15,14 @@ from rffactory.recipe.load import load_recipe
 from rffactory.recipe.schedule import SETTLE_S
 from rffactory.recipe.schema import Recipe
 from rffactory.resources.store import Store
+
+
+class _Seen(NamedTuple):
+    """The sensor's cursor: the captures' state, when it was first seen, and whether a run was asked for."""
+
+    state: str
+    since: float
+    requested: bool
 
 
 def captures_sensor(recipe: Recipe, name: str, job_name: str) -> dg.SensorDefinition:
@@ -27,23 +37,27 @@ def captures_sensor(recipe: Recipe, name: str, job_name: str) -> dg.SensorDefini
     )
     def sensor(context: dg.SensorEvaluationContext, store: Store) -> dg.RunRequest | dg.SkipReason:
         try:
-            now = load_recipe(recipe.file)  # `labels` may have found a new class
-            files = files_of(now, open_sources(now, thorough=False))
+            current = load_recipe(recipe.file)  # `labels` may have found a new class
+            files = files_of(current, open_sources(current, thorough=False))
             state = state_of(files)
         except (InputError, OSError) as error:
             return dg.SkipReason(f"Waiting until the captures can be read: {error}")
-        seen, since, requested = json.loads(context.cursor) if context.cursor else (None, 0.0, False)
-        if state != seen:
-            since, requested = time.time(), False
-            context.update_cursor(json.dumps([state, since, requested]))
-        latest = next((one for one in builds_in(store.folder / recipe.name).values() if "report" in one["stages"]), {})
-        if requested or latest.get("captures") == state:
+        seen = _Seen(*json.loads(context.cursor)) if context.cursor else None
+        if not seen or seen.state != state:
+            seen = _Seen(state, since=time.time(), requested=False)
+            context.update_cursor(json.dumps(seen))
+        if seen.requested or state == _built_state(store.folder / recipe.name):
             return dg.SkipReason("No capture has changed.")
-        if time.time() - since < settle_s:
+        if time.time() - seen.since < settle_s:
             return dg.SkipReason("The captures have changed, and may still be arriving.")
         if path := being_written(files):
             return dg.SkipReason(f"{path} is still being written.")
-        context.update_cursor(json.dumps([state, since, True]))
-        return dg.RunRequest(run_key=f"{state} {since}")
+        context.update_cursor(json.dumps(seen._replace(requested=True)))
+        return dg.RunRequest(run_key=f"{state} {seen.since}")
 
     return sensor
+
+
+def _built_state(root: Path) -> str | None:
+    """The captures' state in the latest build that has a report."""
+    return next((build.get("captures") for build in builds_in(root).values() if "report" in build["stages"]), None)

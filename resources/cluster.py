@@ -1,12 +1,12 @@
-"""Blocks spread over a Dask cluster."""
+"""Workers on a Dask cluster."""
 
 import logging
 import secrets
 import time
 import warnings
-from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,9 @@ from rffactory.core.documents import PARTIAL
 from rffactory.core.errors import InputError
 from rffactory.core.tasks import Packed, check_machine, run_checked, versions
 
-CONNECT_S, FIRST_WORKER_S, NO_WORKER_S = 5, 5, 60
-AHEAD = 8  # blocks in flight for each thread
+CONNECT_S = 5  # how long the scheduler is waited for
+FIRST_WORKER_S = 5  # and its first worker
+NO_WORKER_S = 60  # and another, once all have gone
 
 
 class Cluster:
@@ -25,7 +26,8 @@ class Cluster:
         except ImportError:
             raise InputError("a scheduler needs Dask. Install rf-factory[cluster].") from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        self.address, self._dask, self._token = address, distributed, Path()
+        self._address, self._dask = address, distributed
+        self._token: Path | None = None  # a file of ours, by which a worker knows that it sees the same folder
         try:
             with warnings.catch_warnings(action="ignore"):  # of versions, which `share` checks
                 self._client: Any = distributed.Client(address, timeout=CONNECT_S, set_as_default=False)
@@ -33,61 +35,71 @@ class Cluster:
             raise self._fault("nothing answers there. Start `dask scheduler`, and give tcp://HOST:PORT.") from None
 
     def share(self, folder: Path, files: Iterable[Path]) -> None:
-        """Check that every worker has our code, and sees `folder` and `files`."""
+        """Check, once for each folder, that every worker has our code and sees `folder` and `files`."""
+        if self._token and self._token.parent == folder:
+            return
         try:
             self._client.wait_for_workers(1, timeout=FIRST_WORKER_S)
         except TimeoutError:
-            raise self._fault(f"it has no workers. Start some with `dask worker {self.address}`.") from None
+            raise self._fault(f"it has no workers. Start some with `dask worker {self._address}`.") from None
         self._drop_token()
         self._token = folder / f".{secrets.token_hex(8)}{PARTIAL}"
         self._token.touch()
         try:
+            self._check_machines(tuple(map(str, files)))
+        except InputError:
+            self._drop_token()
+            raise
+
+    def _check_machines(self, files: tuple[str, ...]) -> None:
+        try:
             self._client.run_on_scheduler(check_machine, versions())
         except Exception as error:
             raise self._unfit("the scheduler", error) from None
-        answers = self._client.run(
-            check_machine, versions(), str(self._token), tuple(map(str, files)), on_error="return"
-        )
-        for worker, answer in answers.items():
-            if answer is not None:
-                raise self._unfit(f"the worker {worker}", answer)
+        faults = self._client.run(check_machine, versions(), str(self._token), files, on_error="return")
+        for worker, fault in faults.items():
+            if fault is not None:
+                raise self._unfit(f"the worker {worker}", fault)
 
-    def map(self, calls: Iterable[Packed]) -> Iterator[Any]:
-        running: deque[Any] = deque()
-        most = AHEAD * max(sum(self._client.nthreads().values()), 1)
-        for call in calls:
-            running.append(self._client.submit(run_checked, versions(), str(self._token), call, pure=False))
-            if len(running) > most:
-                yield self._result(running.popleft())
-        while running:
-            yield self._result(running.popleft())
+    @property
+    def threads(self) -> int:
+        return sum(self._client.nthreads().values())
 
-    def _result(self, future: Any) -> Any:
+    def submit(self, call: Packed) -> Any:
+        return self._client.submit(run_checked, versions(), str(self._token), call, pure=False)
+
+    def result(self, future: Any) -> Any:
         """Dask gives a dead worker's blocks to the others, but with none left it would wait for ever."""
-        staffed = time.monotonic()
+        deadline = time.monotonic() + NO_WORKER_S
+        while time.monotonic() < deadline:
+            try:
+                return future.result(timeout=2)
+            except TimeoutError:
+                if self.threads:
+                    deadline = time.monotonic() + NO_WORKER_S
+        raise self._fault("all its workers are gone. Start some, and run again to resume.")
+
+    @contextmanager
+    def naming_faults(self) -> Iterator[None]:
         try:
-            while time.monotonic() - staffed < NO_WORKER_S:
-                try:
-                    return future.result(timeout=2)
-                except TimeoutError:
-                    staffed = time.monotonic() if self._client.nthreads() else staffed
+            yield
         except self._dask.KilledWorker:
             raise self._fault("a block keeps killing its workers. Raise their --memory-limit, and run again.") from None
         except (CancelledError, self._dask.comm.CommClosedError, self._dask.client.ClosedClientError):
             raise self._fault("the connection is lost. Start it again, and run again to resume.") from None
-        raise self._fault("all its workers are gone. Start some, and run again to resume.")
 
     def close(self) -> None:
         self._drop_token()
         self._client.close()
 
     def _drop_token(self) -> None:
-        if self._token.name:
+        if self._token:
             self._token.unlink(missing_ok=True)
+        self._token = None
 
     def _unfit(self, machine: str, error: BaseException) -> InputError:
         cause = error if isinstance(error, InputError) else f"{error!r}. Install this version of RF Factory there."
         return self._fault(f"{machine} cannot be used: {cause}")
 
     def _fault(self, cause: str) -> InputError:
-        return InputError(f"scheduler {self.address}: {cause}")
+        return InputError(f"scheduler {self._address}: {cause}")

@@ -1,14 +1,10 @@
-"""The workers: a local pool, or a Dask cluster."""
+"""What runs a stage's blocks: this process, a local pool, or a Dask cluster."""
 
-import multiprocessing
+import math
 import os
-import signal
-import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from pathlib import Path
 from typing import Any
 
@@ -16,87 +12,77 @@ import dagster as dg
 from pydantic import Field, PrivateAttr
 
 from rffactory.core.cores import usable_cores
-from rffactory.core.errors import InputError
 from rffactory.core.memory import keep_freed_memory
-from rffactory.core.tasks import packed, run_packed
-from rffactory.resources.cluster import AHEAD, Cluster
+from rffactory.core.tasks import Packed, packed
+from rffactory.resources.cluster import Cluster
+from rffactory.resources.pool import Pool
 
-START_S = 3.0  # about what it costs to start workers and import the library in them
+START_S = 3.0  # about what it costs to start a pool and import the library in it
+AHEAD = 8  # blocks in flight for each thread
 
 
 class Compute(dg.ConfigurableResource):
     """Runs a stage's blocks. The results are the same on any number of workers."""
 
     workers: int = Field(0, description="Worker processes. 0: one per core, for stages long enough to gain by them.")
-
     scheduler: str = Field(
         "", description="A Dask scheduler, as tcp://HOST:PORT. Default: RFFACTORY_SCHEDULER, or none."
     )
 
+    _pool: Pool | None = PrivateAttr(None)
     _cluster: Cluster | None = PrivateAttr(None)
-    _shared: Path | None = PrivateAttr(None)
-    _pool: ProcessPoolExecutor | None = PrivateAttr(None)
 
     @property
     def count(self) -> int:
+        """How many processes may work on this machine."""
         return self.workers or usable_cores()
 
     def share(self, folder: Path, files: Iterable[Path]) -> None:
         """Join the cluster, if there is one, for work that writes to `folder` and reads `files`."""
-        if (address := self.scheduler or os.environ.get("RFFACTORY_SCHEDULER")) and self._shared != folder:
+        if address := self.scheduler or os.environ.get("RFFACTORY_SCHEDULER"):
             self._cluster = self._cluster or Cluster(address)
             self._cluster.share(folder, files)
-            self._shared = folder
 
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-        if self._cluster:
-            return self._cluster.map(packed(function, item) for item in items)
-        return self._map_here(function, items)
-
-    def _map_here(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-        keep_freed_memory()
-        pending = list(items)[::-1]
-        workers = self.count
-        fastest = float("inf")
-        done = 0
-        while pending and not self._gains(workers, len(pending), fastest if done >= 2 else 0.0):
-            began = time.monotonic()
-            yield function(pending.pop())
-            fastest, done = min(fastest, time.monotonic() - began), done + 1
+        """`function` of each item, in order."""
+        pending = deque(items)
+        if not self._cluster:
+            keep_freed_memory()
+            yield from self._begin_here(function, pending)
         if pending:
-            self._pool = self._pool or ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
-            try:
-                running: deque[Future[Any]] = deque()
-                while pending or running:
-                    while pending and len(running) < AHEAD * workers:
-                        running.append(self._pool.submit(run_packed, packed(function, pending.pop())))
-                    yield running.popleft().result()
-            except BrokenProcessPool:
-                raise InputError(
-                    "A worker died, perhaps out of memory. Run again to resume, with fewer --workers."
-                ) from None
+            yield from _in_order(self._cluster or self._local_pool(), (packed(function, item) for item in pending))
 
-    def _gains(self, workers: int, count: int, each_s: float) -> bool:
-        if workers == 1 or count == 1:
-            return False
-        return bool(self.workers) or count * each_s * (1 - 1 / workers) > START_S
+    def _begin_here(self, function: Callable[[Any], Any], pending: deque[Any]) -> Iterator[Any]:
+        """Take items from `pending` and do them in this process, until a pool would gain on the rest."""
+        fastest_s, done, workers = math.inf, 0, self.count
+        while pending:
+            if workers > 1 and len(pending) > 1:
+                # The first item may have had to import or compile, so it alone says nothing of the others.
+                saved_s = len(pending) * fastest_s * (1 - 1 / workers) if done >= 2 else 0.0
+                if self.workers or saved_s > START_S:
+                    return
+            began = time.monotonic()
+            yield function(pending.popleft())
+            fastest_s, done = min(fastest_s, time.monotonic() - began), done + 1
+
+    def _local_pool(self) -> Pool:
+        self._pool = self._pool or Pool(self.count)
+        return self._pool
 
     def teardown_after_execution(self, context: dg.InitResourceContext) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
-        if self._cluster:
-            self._cluster.close()
-        self._pool = self._cluster = self._shared = None
+        for workers in filter(None, (self._pool, self._cluster)):
+            workers.close()
+        self._pool = self._cluster = None
 
 
-def _start_worker() -> None:
-    """Leave Ctrl-C to the parent, and never outlive it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    keep_freed_memory()
-
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=follow_parent, daemon=True).start()
+def _in_order(workers: Pool | Cluster, calls: Iterable[Packed]) -> Iterator[Any]:
+    """Each call's result. Only so many are in flight, since those that finish early wait in memory."""
+    running: deque[Any] = deque()
+    with workers.naming_faults():
+        most = AHEAD * max(workers.threads, 1)
+        for call in calls:
+            running.append(workers.submit(call))
+            if len(running) >= most:
+                yield workers.result(running.popleft())
+        while running:
+            yield workers.result(running.popleft())

@@ -24,10 +24,10 @@ class Store(dg.ConfigurableResource):
         return Path(self.root or os.environ.get("RFFACTORY_DATA") or "data").expanduser()
 
     def open(self, recipe: Recipe, selected: list[str]) -> Build:
-        """The recipe's build, if the `selected` stages can fit."""
+        """The recipe's build, locked until the run ends."""
         if recipe.name not in self._builds:
             build = Build(recipe, self.folder)
-            if not build.root.exists():
+            if not build.root.exists():  # so that a recipe too large for the disk leaves no folder
                 build.check_space(selected)
             self._builds[recipe.name] = self._locks.enter_context(build.locked())
         return self._builds[recipe.name]

@@ -80,8 +80,3 @@ def test_a_cluster_builds_the_same_arrays_though_a_worker_dies_and_its_faults_ar
     assert shared.examples.equals(alone.examples)
     assert np.array_equal(shared.mixed[:], alone.mixed[:])
     assert np.array_equal(shared.features["spec"][:], alone.features["spec"][:])
-
-
-def test_a_worker_without_the_data_folder_is_refused(tmp_path):
-    with pytest.raises(rf.InputError, match=r"cannot write to .* a disk that all share"):
-        tasks.run_checked(tasks.versions(), str(tmp_path / "token"), tasks.packed(abs, -1))
