@@ -3,7 +3,7 @@ description: Bluetooth LE, 802.15.4 and bare carriers, simulated, often on one c
 
 sample_rate: 10 MHz
 length: 32768
-emitters: [1, 2, 2, 3]
+emitters: [1, 2, 2, 3]  # a value that is listed twice is drawn twice as often
 classes:
   ble:
     simulate: ble

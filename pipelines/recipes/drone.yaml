@@ -4,7 +4,7 @@ description: The drone paper's six links, length and SNRs, simulated, with a mod
 paper: null
 
 classes:
-  DJI: &even {examples: null}
+  DJI: &even {examples: null}  # drops the paper's uneven counts, for examples_per_class
   FutabaT14: *even
   FutabaT7: *even
   Graupner: *even

@@ -31,13 +31,13 @@ classes:
     hop_channels: 5
     hop_spacing: 15 MHz
     frequency: {normal: [-10.5 MHz, 25 kHz]}
-  OcuSync_video:  # its duty is an assumption
+  OcuSync_video:  # its period is an assumption
     simulate: dji
     link: video_10
     duration: 1.073 ms
     period: {uniform: [1.2 ms, 2.1 ms]}
     frequency: {uniform: [-2 MHz, 2 MHz]}
-  OcuSync_control:  # and so are this one's interval and grid
+  OcuSync_control:  # its period and its channels are assumptions
     simulate: dji
     link: control
     duration: 501 us

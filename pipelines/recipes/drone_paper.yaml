@@ -72,8 +72,8 @@ classes:
       wifi_db: {uniform: [5, 30]}
       bluetooth_load: {uniform: [0, 0.5]}
       bluetooth_db: {uniform: [-5, 20]}
-      phase: 0  # noise has none to draw
-      steps: {loguniform: [0.7, 50]}
+      phase: 0  # a random phase would change nothing in noise
+      steps: {loguniform: [0.7, 50]}  # the floor, in steps of the converter
     background: true
     simulate: traffic
     examples: 8872

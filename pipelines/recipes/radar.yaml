@@ -1,5 +1,5 @@
 name: radar
-description: Overlapped radar pulses from 5% of the labels, with a model that trains in minutes on two cores.
+description: Overlapped radar pulses from 5% of the labels, with a model that trains on a laptop.
 
 sample_rate: 80 MHz
 length: 2400
@@ -13,7 +13,7 @@ overlaps:
       frequency: {grid: [25 MHz, 30 MHz, 35 MHz]}
       duration: {grid: [10 us, 15 us, 20 us, 25 us]}
       start: {grid: [0, 2.5 us, 5 us]}
-      phase: -1.5707963267948966  # a sine
+      phase: -1.5707963267948966  # -pi/2: each pulse starts as a sine
     LFM: {<<: *pulse, simulate: lfm, bandwidth: {uniform: [3.75 MHz, 6.25 MHz]}}
     BPSK: {<<: *pulse, simulate: barker}
 split: {train: 0.8, test: 0.2}
@@ -29,7 +29,7 @@ views:
       duration: {uniform: [10 us, 25 us]}
       start: {uniform: [0, 5 us]}
       phase: null
-  training:
+  training:  # mostly faint: a level that is listed more often is drawn more often
     snr_db: [-16, -16, -16, -14, -14, -12, -12, -10, -8, -4, 4, 16]
     noise:
       - {kind: white, weight: 8}

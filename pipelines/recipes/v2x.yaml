@@ -33,7 +33,7 @@ snr_db: {from: -10, to: 18, step: 2}
 views:
   white: {channel: []}
   noise_only: {snr_db: -200}
-  training:
+  training:  # mostly faint: a level that is listed more often is drawn more often
     snr_db: [-12, -12, -10, -10, -10, -8, -8, -6, -3, 0, 6, 12, 18, 30, 50]
 
 mixed: {keep: false}

@@ -34,9 +34,9 @@ classes:
       - {bandwidth: 50 MHz, spacing: 30 kHz}
 examples_per_class: 1500
 snr_db: {from: -10, to: 18, step: 2}
-split: {train: 0.6666666666, test: 0.3333333334}
+split: {train: 0.6666666666, test: 0.3333333334}  # 3,000 and 1,500 signals
 views:
-  noise_only: {snr_db: -200}
+  noise_only: {snr_db: -200}  # the same rows and labels, with the signals far under the noise
 
 mixed: {keep: false}
 features:
