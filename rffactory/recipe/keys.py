@@ -335,7 +335,7 @@ class AuditKeys(Settings, title="Checks"):
 
 
 class RebuildKeys(Settings, title="Rebuilding"):
-    """See [Schedules, sensors and builds](operations.md)."""
+    """See [Operations](operations.md#schedules)."""
 
     schedule: Annotated[Any, Either(str, ScheduleKeys)] = Field(None, description="When Dagster builds it.")
     watch: Annotated[Any, Either(bool, Duration)] = Field(
