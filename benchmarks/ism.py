@@ -11,7 +11,8 @@ from common import command, ism_folder
 import rffactory as rf
 
 RATE = 250e3
-IDLE = 4096  # every file starts with at least this many idle samples
+IDLE = 4096  # samples before any file's device sends. Some hold a carrier, or another sender's faint pulse.
+NO_CLASS = ("background", "unknown")
 TRIALS = 5
 
 
@@ -40,7 +41,7 @@ def main(folder: Path, seed: int, split: str) -> None:
     model, rng = rf.load_model(folder / "ism/models/best"), np.random.default_rng(0)
     recorded = table.query("label != 'background'")[["label", "group"]].drop_duplicates()
     files = [(label, read(folder / name)) for label, name in recorded.to_numpy()]
-    untouched, same, moved, quiet = [], [], [], []
+    untouched, same, moved, quiet, unnamed, short = [], [], [], [], [], []
     for label, iq in files:
         said = [model.predict(iq * gain, sample_rate=RATE).label for gain in (1, 1e-3, 1e3)]
         untouched.append(said[0] == label)
@@ -48,12 +49,17 @@ def main(folder: Path, seed: int, split: str) -> None:
         others = [other for other_label, other in files if other_label != label]
         for place in rng.choice(len(others), TRIALS):
             moved.append(model.predict(elsewhere(iq, others[place], rng), sample_rate=RATE).label == label)
-        quiet.append(not model.predict(np.resize(iq[:IDLE], len(iq)), sample_rate=RATE).detections)
+        idle = model.predict(np.resize(iq[:IDLE], len(iq)), sample_rate=RATE)
+        quiet.append(not idle.detections)
+        unnamed.append(idle.label in NO_CLASS)
+        short.append(model.predict(iq[:IDLE], sample_rate=RATE).label in NO_CLASS)
     for title, right in (
         ("untouched files right", untouched),
         ("same answer at 1/1000 and 1000 times the gain", same),
         ("right when shifted, with another class's idle samples added", moved),
         ("no detection in idle samples alone", quiet),
+        ("no class for idle samples alone", unnamed),
+        ("no class for them unrepeated, an eighth of a window", short),
     ):
         print(f"{title}: {sum(right)} of {len(right)} ({np.mean(right):.1%})")
 
