@@ -10,7 +10,8 @@ from scipy import fft
 
 from rffactory.audit.evidence import Evidence, spread_rows
 from rffactory.audit.finding import Finding, some
-from rffactory.core.clip import Box
+from rffactory.core.clip import Box, Clip
+from rffactory.core.window import Window
 from rffactory.dataset.dataset import TABLE, Dataset
 from rffactory.dataset.example import Example
 from rffactory.dsp.arrays import power
@@ -159,20 +160,20 @@ def _measure(dataset: Dataset, row: int) -> dict[str, Any]:
     found = {"raw": _energy(raw), "mixed": _energy(mixed), "snr_error_db": np.nan, "boxes": 0}
     if example.imported or not example.components or not 0 < found["raw"] * found["mixed"] < np.inf:
         return found | {"in_boxes": np.nan, "empty_box": False}
+    clips = dataset.renderer.components(example)
     if abs(example.snr_db) <= MEASURABLE_DB:
         heard = np.add(*dataset.parts(row)) if example.receiver else mixed
-        found["snr_error_db"] = max(_snr_errors(dataset, example, heard), key=abs)
-    return found | _box_energies(dataset, example, raw, dataset.boxes(row))
+        found["snr_error_db"] = max(_snr_errors(dataset, example, clips, heard), key=abs)
+    return found | _box_energies(dataset, row, raw, clips)
 
 
 def _energy(iq: np.ndarray) -> float:
     return float(power(iq).sum(dtype=float))
 
 
-def _snr_errors(dataset: Dataset, example: Example, mixed: np.ndarray) -> list[float]:
+def _snr_errors(dataset: Dataset, example: Example, clips: list[Clip], mixed: np.ndarray) -> list[float]:
     """The signal's weight in `mixed` is fitted beside that of the noise drawn for it; all else counts as noise."""
     renderer, definition = dataset.renderer, dataset.design.snr_definition
-    clips = renderer.components(example)
     signal, on = np.sum([clip.iq for clip in clips], axis=0), np.logical_or.reduce([clip.on for clip in clips])
     values = np.stack([signal, renderer.own_noise(example), mixed]).view(np.float32).astype(float)
     products = values @ values.T
@@ -187,22 +188,27 @@ def _snr_errors(dataset: Dataset, example: Example, mixed: np.ndarray) -> list[f
     return errors
 
 
-def _box_energies(dataset: Dataset, example: Example, raw: np.ndarray, boxes: list[Box]) -> dict[str, Any]:
-    window, rate, total = dataset.design.window, dataset.sample_rate, _energy(raw)
-    gains = [drawn.gain_db for drawn in example.components]
-    faintest = LEAST_DENSITY * 10 ** ((min(gains) - max(gains)) / 10) / len(gains)
-    inside, empty = 0.0, False
-    for box in boxes:
-        if not len(part := raw[span := box.span(rate)]):
-            continue
-        size = fft.next_fast_len(max(len(part), 64))
-        frequencies = np.abs(fft.fftfreq(size, 1 / rate)) if window.real else fft.fftfreq(size, 1 / rate)
-        in_band = (frequencies >= box.low_hz - rate / size) & (frequencies <= box.high_hz + rate / size)
-        share = _energy(fft.fft(part, size)[in_band]) / size / total
-        # What one edge of the example leaves of a burst may be a mere sliver.
-        is_cut = (span.start == 0) != (span.stop >= len(raw)) and len(boxes) > 1
-        is_cut |= (box.low_hz <= window.band[0]) != (box.high_hz >= window.band[1]) or len(part) < 16
-        inside += share
-        empty |= bool(not is_cut and share < faintest * in_band.mean() * len(part) / len(raw))
-    has_own_noise = any(drawn.file and not drawn.parameters["clean"] for drawn in example.components)
+def _box_energies(dataset: Dataset, row: int, raw: np.ndarray, clips: list[Clip]) -> dict[str, Any]:
+    """Whether a box is empty is judged by its own component, since two on one carrier may cancel."""
+    window, boxes, inside, empty = dataset.design.window, dataset.owned_boxes(row), 0.0, False
+    signals = [raw] if len(clips) == 1 else [clip.iq for clip in clips]
+    total, totals = _energy(raw), [*map(_energy, signals)]
+    for owner, box in boxes:
+        if len(part := raw[span := box.span(window.sample_rate)]):
+            held, band_share = _energy_in_band(part, box, window)
+            inside += held / total
+            own = held if len(clips) == 1 else _energy_in_band(signals[owner][span], box, window)[0]
+            # What one edge of the example leaves of a burst may be a mere sliver.
+            is_cut = (span.start == 0) != (span.stop >= len(raw)) and len(boxes) > 1
+            is_cut |= (box.low_hz <= window.band[0]) != (box.high_hz >= window.band[1]) or len(part) < 16
+            empty |= not is_cut and own / totals[owner] < LEAST_DENSITY * band_share * len(part) / len(raw)
+    has_own_noise = any(one.file and not one.parameters["clean"] for one in dataset.example(row).components)
     return {"boxes": len(boxes), "in_boxes": np.nan if has_own_noise else min(inside, 1.0), "empty_box": empty}
+
+
+def _energy_in_band(iq: np.ndarray, box: Box, window: Window) -> tuple[float, float]:
+    """And the share of all frequencies that the box has."""
+    size, rate = fft.next_fast_len(max(len(iq), 64)), window.sample_rate
+    frequencies = np.abs(fft.fftfreq(size, 1 / rate)) if window.real else fft.fftfreq(size, 1 / rate)
+    in_band = (frequencies >= box.low_hz - rate / size) & (frequencies <= box.high_hz + rate / size)
+    return _energy(fft.fft(iq, size)[in_band]) / size, float(in_band.mean())

@@ -161,17 +161,18 @@ class Dataset:
 
     def boxes(self, row: int) -> list[Box]:
         """Where a row's bursts lie, in seconds and Hz."""
-        return [box for _, box in self._owned_boxes(row)]
+        return [box for _, box in self.owned_boxes(row)]
 
     def bursts(self, row: int) -> list[LabelledBox]:
         """Each burst of a row's transmitters, with its class and its SNR."""
         example = self.example(row)
         if example.label in self.design.background:
             return []
-        owned = ((example.components[owner], box) for owner, box in self._owned_boxes(row))
+        owned = ((example.components[owner], box) for owner, box in self.owned_boxes(row))
         return [LabelledBox(box, one.label or example.label, example.snr_db + one.gain_db) for one, box in owned]
 
-    def _owned_boxes(self, row: int) -> list[tuple[int, Box]]:
+    def owned_boxes(self, row: int) -> list[tuple[int, Box]]:
+        """Each after the number of its component."""
         row = range(len(self))[row]
         if self.is_stored("raw"):
             rows, values = self._stored_boxes

@@ -18,6 +18,7 @@ from rffactory.recipe.keys import CHECKS_OF_DATA
 from rffactory.signals import psk
 from support import (
     DEVICES,
+    SHORT,
     SMALL,
     built,
     carrier,
@@ -103,6 +104,13 @@ def test_boxes_that_miss_their_bursts(tmp_path, monkeypatch, change, message):
 
     monkeypatch.setattr(psk, "generate", generate)
     assert message in failed(tmp_path, SMALL, *FEW, "--set", "classes.modem.frequency=0")["energy_in_bursts"]
+
+
+def test_a_burst_that_another_cancels_is_no_empty_box(tmp_path):
+    pulse = {"simulate": "tone", "frequency": 0, "start": 0}
+    pair = [pulse | {"duration": 2e-3, "phase": 0}, pulse | {"duration": 4e-3, "phase": np.pi}]
+    text = SHORT + json.dumps({"classes": {"pair": {"components": pair}}})[1:-1]
+    assert audit(tmp_path, text)[1]["energy_in_bursts"]["status"] == "passed"
 
 
 @pytest.mark.parametrize("width", [5e3, 1.5e6])
