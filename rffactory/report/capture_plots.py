@@ -14,7 +14,7 @@ from rffactory.recipe.schema import Design
 from rffactory.recordings.choose import LIKE_BACKGROUND
 from rffactory.recordings.recording import Recording
 from rffactory.report.canvas import grid, picture
-from rffactory.report.names import short
+from rffactory.report.names import distinct, short
 from rffactory.report.spectrograms import Spectrogram
 
 MAX_PANELS, MAX_BOXES = 24, 400
@@ -26,6 +26,8 @@ def recordings(design: Design, catalog: Catalog, opened: dict[str, Recording]) -
     """Of each source, the file with the most traffic of others. Bursts that are dropped are dashed."""
     sources = design.recorded()[:MAX_PANELS]
     figure, panels = grid(len(sources), columns=2 if len(sources) == 4 else 3, size=(2.2, 1.4), share=False)
+    labels = list(dict.fromkeys(label or "noise" for label, _ in sources))
+    names = dict(zip(labels, distinct(labels, 20), strict=True))
     for panel, (label, source) in zip(panels, sources, strict=True):
         files = catalog.in_use(source)
         identity = max(files, key=lambda identity: len(files[identity].dropped.get(LIKE_BACKGROUND, ())))
@@ -37,7 +39,7 @@ def recordings(design: Design, catalog: Catalog, opened: dict[str, Recording]) -
             middle = _middle(_strongest(entry.survey.bursts))
         kept = entry.survey.bursts if label else []
         _draw_around(panel, opened[identity], middle, size, kept, chain(*entry.dropped.values()))
-        panel.set_title(f"{short(label or 'noise', 18)}: {short(Path(entry.name).name, 16)}")
+        panel.set_title(f"{names[label or 'noise']}: {short(Path(entry.name).name, 14)}")
     return figure
 
 
