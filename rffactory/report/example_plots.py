@@ -35,15 +35,13 @@ def counts(table: pd.DataFrame) -> Figure:
         levels = (edges[:-1] / 2 + edges[1:] / 2).round(1)
     labels = labels[:MAX_CLASSES]
     figure, (by_class, by_snr) = grid(2, columns=2, size=(3.1, max(1.8, 0.18 * len(labels))), share=False)
-    for bars, base, codes, size in (
-        (by_class.barh, "left", label_of, len(labels)),
-        (by_snr.bar, "bottom", level_of, len(levels)),
-    ):
-        stacked = np.zeros(size)
-        for code, split in enumerate(splits):
-            sizes = np.bincount(codes[split_of == code], minlength=size)[:size]
-            bars(range(size), sizes, color=SPLIT_COLOURS.get(split, "grey"), **{base: stacked})
-            stacked = stacked + sizes
+    left, bottom = np.zeros(len(labels)), np.zeros(len(levels))
+    for code, split in enumerate(splits):
+        widths = np.bincount(label_of[split_of == code], minlength=len(labels))[: len(labels)]
+        heights = np.bincount(level_of[split_of == code], minlength=len(levels))
+        by_class.barh(range(len(labels)), widths, left=left, color=SPLIT_COLOURS[split])
+        by_snr.bar(range(len(levels)), heights, bottom=bottom, color=SPLIT_COLOURS[split])
+        left, bottom = left + widths, bottom + heights
     by_class.set_yticks(range(len(labels)), distinct(labels))
     by_class.set(xlabel="Examples", ylim=(len(labels) - 0.5, -0.5))
     named = range(0, len(levels), -(-len(levels) // 7))
@@ -96,10 +94,11 @@ def clean_and_noisy(dataset: Dataset, row: int) -> Figure:
     """One example before its noise is added, and after. One that was imported has no before."""
     imported = dataset.design.imported
     figure, panels = grid(1 if imported else 2, columns=2, size=(1.75, 1.3))
+    clip = dataset.renderer.raw(example := dataset.example(row))
     if not imported:
-        _spectrogram(panels[0], dataset, dataset.raw[row]).outline(dataset.boxes(row))
+        _spectrogram(panels[0], dataset, clip.iq).outline(clip.boxes)
         panels[0].set_title(_name(dataset, row))
-    _spectrogram(panels[-1], dataset, dataset.mixed[row])
+    _spectrogram(panels[-1], dataset, dataset.renderer.mixed(example, clip.iq))
     panels[-1].set_title(_title(dataset, row) if imported else f"with noise, {_snr(dataset, row)}")
     return figure
 
@@ -154,7 +153,7 @@ def _spectrogram(panel: Axes, dataset: Dataset, iq: np.ndarray) -> Spectrogram:
 
 def _name(dataset: Dataset, row: int, size: int = 24) -> str:
     example, labels = dataset.example(row), list(dataset.design.classes)
-    others = f" + {len(example.components) - 1}" if dataset.design.emitters and len(example.components) > 1 else ""
+    others = " etc." if dataset.design.emitters and len(example.components) > 1 else ""
     return distinct(labels, size - len(others))[labels.index(example.label)] + others
 
 

@@ -59,4 +59,6 @@ def test_the_explorer_shows_a_points_spectrogram_and_changes_layout_and_colour(v
     points.last.hover()
     assert page.inner_text("#caption").startswith("nr_v2x, ")
     assert "-4352px -256px" in page.get_attribute("#spectrogram", "style")
+    page.locator("#key span").last.hover()
+    assert [own.get_attribute("opacity") for own in (points.first, points.last)] == ["0.08", "1"]
     assert not errors
