@@ -7,7 +7,7 @@ from pathlib import Path
 from pictures import IMAGES, save_picture
 from playwright.sync_api import sync_playwright
 
-WIDTH = 1360
+WIDTH = 1380
 STYLE = """
 body { max-width: none; } .cards > .next { flex-basis: 14.5rem; } .cards samp { display: block; }
 .cards + .tiles { grid-template-columns: auto auto 400px; } figure { margin: .2rem 0; }
