@@ -3,7 +3,7 @@ BIN := .venv/bin
 RECIPE ?= demo
 PEERS ?= .peers
 
-.PHONY: reference install run test bench figures constraints
+.PHONY: install run test bench figures reference constraints
 
 install: .venv/installed
 
@@ -40,6 +40,7 @@ $(PEERS)/installed: benchmarks/peers/requirements.txt
 	rm -rf $(PEERS)/lib/python*/site-packages/torchaudio/lib
 	touch $@
 
+# The docs' measured figures. It takes hours.
 figures: install
 	$(BIN)/python benchmarks/parts.py
 	$(BIN)/python benchmarks/demo.py

@@ -25,7 +25,8 @@ class Cluster:
             import distributed
         except ImportError:
             raise InputError("a scheduler needs Dask. Install rf-factory[cluster].") from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in ("distributed", "distributed.client"):  # each would print a traceback beside our message
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         self._address, self._dask = address, distributed
         self._token: Path | None = None  # a file of ours, by which a worker knows that it sees the same folder
         try:

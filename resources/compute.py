@@ -70,8 +70,9 @@ class Compute(dg.ConfigurableResource):
         return self._pool
 
     def teardown_after_execution(self, context: dg.InitResourceContext) -> None:
-        for workers in filter(None, (self._pool, self._cluster)):
-            workers.close()
+        for workers in (self._pool, self._cluster):
+            if workers:
+                workers.close()
         self._pool = self._cluster = None
 
 

@@ -12,6 +12,7 @@ from common import free_port
 import rffactory as rf
 from rffactory.core import tasks
 from rffactory.resources import cluster
+from rffactory.resources.compute import Compute
 from support import build, cli, write
 
 LONG = """
@@ -48,7 +49,7 @@ def test_a_cluster_builds_the_same_arrays_though_a_worker_dies_and_its_faults_ar
     monkeypatch.setenv("RFFACTORY_SCHEDULER", address := f"tcp://127.0.0.1:{(port := free_port())}")
     monkeypatch.setattr(cluster, "CONNECT_S", 0.2)
     assert "nothing answers there" in refusal()
-    dask("scheduler", "--port", str(port))
+    scheduler = dask("scheduler", "--port", str(port))
     monkeypatch.setattr(cluster, "CONNECT_S", 60)
     monkeypatch.setattr(cluster, "FIRST_WORKER_S", 0.2)
     assert "it has no workers" in refusal()
@@ -80,3 +81,12 @@ def test_a_cluster_builds_the_same_arrays_though_a_worker_dies_and_its_faults_ar
     assert shared.examples.equals(alone.examples)
     assert np.array_equal(shared.mixed[:], alone.mixed[:])
     assert np.array_equal(shared.features["spec"][:], alone.features["spec"][:])
+
+    compute = Compute(scheduler=address)
+    compute.share(tmp_path, [])
+    results = compute.map(time.sleep, [0.05] * 1000)
+    next(results)
+    scheduler.kill()
+    with pytest.raises(rf.InputError, match="the connection is lost"):
+        list(results)
+    compute.teardown_after_execution(None)
