@@ -34,4 +34,4 @@ snr_db: {from: -14, to: 16, step: 2}
 features:
   spec: {kind: spectrogram}
 models:
-  best: {kind: compact_cnn, features: spec}
+  best: {kind: compact_cnn, features: spec, vary_receiver: true}
