@@ -33,6 +33,8 @@ class Card(Settings):
     crop: Crop | None = None
     traffic: tuple[Traffic, ...] = ()
     """The kinds of burst in its background, which are never detections."""
+    ignores: bool = False
+    """Whether it was taught to take some signals for empty air."""
     flatten_floor: bool
     """Whether the classes are free of any receiver, so that a capture's spurs and coloured noise may be removed."""
     temperature: float = Field(1.0, gt=0)

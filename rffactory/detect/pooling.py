@@ -18,6 +18,9 @@ BATCH_SAMPLES = 2**20
 SILENT = 1e-30
 STEEPNESS = 10  # of the confidence in `unknown`, against the log of how far past the limit a signal is
 SHORT_CAPTURE_CHANCE = 0.01
+# A burst is a signal, whatever the model says, if it is so far over the noise in its band, has too little of the whole
+# band to be a step in gain, and has too many independent samples to be a click.
+LOUD, WIDEST, FEWEST_CELLS = 10, 0.75, 200
 Judge = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 """From (batch, length) samples to their logits, and their offsets from what is familiar."""
 
@@ -115,7 +118,7 @@ class Hearing:
         count = max(own.sum() ** 2 / np.square(own).sum() / 2, 1)  # windows overlap by half
         distance = np.linalg.norm(np.tensordot((own / own.sum()).astype(np.float32), self.offsets[near], axes=2))
         if (excess := float(distance) / limit_for(self.card.unknown_beyond, count)) > 1:
-            return UNKNOWN, float(expit(STEEPNESS * np.log(excess)))
+            return UNKNOWN, _past_limit(excess)
         return self.card.classes[best], confidence
 
     def summed_up(self, heard: np.ndarray) -> tuple[str, float, list[Detection]]:
@@ -123,21 +126,36 @@ class Hearing:
         named = self.name(heard, heard * self.weights, slice(0, len(heard)))
         return *named, _joined(self.detections(heard), self.card.window.duration / 2)
 
+    def overlooked(self) -> list[Detection]:
+        """Loud bursts, as `unknown`. A model that has met uneven receivers may take a noise-like signal for one."""
+        survey, rate, found = self.windows.survey, self.windows.capture.sample_rate, []
+        for burst in survey.bursts if self.card.unknown_beyond and not (self.card.ignores or survey.steady) else ():
+            excess = burst.power / max(survey.noise_power * burst.core * LOUD, SILENT)
+            if excess > 1 and burst.core < WIDEST and (burst.stop - burst.start) * burst.core > FEWEST_CELLS:
+                found.append(Detection(*self._as_shown(burst.box(rate)), UNKNOWN, _past_limit(excess)))
+        return _joined(found, self.card.window.duration / 2)
+
+    def _as_shown(self, box: Box) -> Box:
+        """Within the capture's length, and on the side of the band's edge that has more of it."""
+        rate = self.windows.capture.sample_rate
+        box = box.moved(by_hz=-rate) if box.low_hz + box.high_hz > rate else box
+        return box._replace(end_s=min(box.end_s, len(self.windows.capture.samples) / rate))
+
     def prediction(self) -> Prediction:
         card, heard = self.card, self.heard()
         label, confidence, found = self.summed_up(heard) if heard.any() else (UNKNOWN, 0.0, [])
-        if found:
-            scores = self.pooled(heard * self.weights)
-        else:
-            scores = self.pooled(np.ones(heard.shape))
+        scores, notes = self.pooled(heard * self.weights if found else np.ones(heard.shape)), self.windows.notes()
+        if found and label == UNKNOWN:
+            notes.append(f"unlike every class; the nearest is {card.classes[self.likeliest(heard * self.weights)[0]]}")
+        elif not found and (found := self.overlooked()):
+            label, confidence = UNKNOWN, max(one.confidence for one in found)
+            notes.append("a burst stands well out of the noise, but is like no class")
+        elif not found:
             label = max(card.background, key=lambda name: scores[card.classes.index(name)], default=UNKNOWN)
             confidence = float(expit(-self.evidence).mean())
         offset = self.windows.capture.offset_hz or 0.0
         detections = [replace(one, low_hz=one.low_hz + offset, high_hz=one.high_hz + offset) for one in found]
         by_class = dict(zip(card.classes, scores.tolist(), strict=True))
-        notes = self.windows.notes()
-        if found and label == UNKNOWN:
-            notes.append(f"unlike every class; the nearest is {card.classes[self.likeliest(heard * self.weights)[0]]}")
         return Prediction(label, confidence, detections, by_class, notes)
 
     def window_labels(self) -> list[str | None]:
@@ -153,8 +171,7 @@ class Hearing:
         found = []
         for box, (times, cover) in self.bursts:
             if (weights := heard[times] * cover**2).any():
-                box = box.moved(by_hz=-rate) if box.low_hz + box.high_hz > rate else box
-                found.append(Detection(*box._replace(end_s=min(box.end_s, lasts)), *self.name(heard, weights, times)))
+                found.append(Detection(*self._as_shown(box), *self.name(heard, weights, times)))
         low, high = self.card.window.band
         for time, tile in np.argwhere(heard & ~self._in_burst()).tolist():
             start, centre = int(windows.starts[time]) / rate, float(windows.centres[tile])
@@ -162,6 +179,11 @@ class Hearing:
             named = self.name(heard, np.eye(heard.shape[1])[[tile]], slice(time, time + 1))
             found.append(Detection(start, min(start + windows.size / rate, lasts), *band, *named))
         return found
+
+
+def _past_limit(excess: float) -> float:
+    """The confidence in `unknown`, of a signal that is `excess` times its limit."""
+    return float(expit(STEEPNESS * np.log(excess)))
 
 
 def _joined(detections: list[Detection], gap_s: float) -> list[Detection]:

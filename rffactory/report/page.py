@@ -34,7 +34,7 @@ def write_report(
     metrics = measure(recipe, dataset, device) | facts
     design, models = recipe.design, metrics["models"]
     main = "best" if "best" in models else next(iter(models), None)
-    chance = None if design.emitters else 1 / len(metrics["classes"])
+    chance = None if design.emitters or not main else 1 / len(metrics["classes"])
     overview = _overview(dataset, metrics, main, chance)
     write_page(
         "page.jinja",

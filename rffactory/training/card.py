@@ -29,6 +29,7 @@ def card_of(spec: ModelSpec, dataset: Dataset) -> Card:
         longest_burst_s=longest if math.isfinite(longest) else None,
         crop=design.crop,
         traffic=tuple(dataset.catalog.traffic) if drops_traffic else (),
+        ignores=bool(spec.ignore),
         flatten_floor=all(source.clean for label, source in design.recorded() if label),
     )
 

@@ -1,18 +1,36 @@
 from pathlib import Path
 from textwrap import dedent
 
+import numpy as np
+import pytest
+import torch
+
 import rffactory as rf
 from support import RATE, noise, run
 
 
 def test_a_signal_that_was_never_taught_is_unknown(small, devices):
-    untaught = {"symbol_rate": 2e3, "deviation": 40e3, "duration": 0.05, "start": 0.04}
+    untaught = {"symbol_rate": 8e3, "deviation": 40e3, "duration": 0.05, "start": 0.04}
     iq = rf.simulate("fsk", sample_rate=RATE, length=32768, **untaught) + noise(32768, level=0.1)
     for folder in (small / "models/cnn", devices / "models/best"):
         result = rf.load_model(folder).predict(iq, RATE)
         assert {result.label, *(found.label for found in result.detections)} == {"unknown"}
         assert result.detections
         assert rf.load_model(folder, closed_set=True).predict(iq, RATE).label in result.notes[-1]
+
+
+def test_a_loud_burst_that_the_model_takes_for_empty_air_is_unknown_but_a_step_in_gain_is_not(small):
+    model, floor = rf.load_model(small / "models/cnn"), noise(32768, level=0.1)
+    with torch.no_grad():
+        model.network.head.bias[model.classes.index("nothing")] += 1000
+    iq = floor + rf.simulate("ofdm", sample_rate=RATE, length=32768, spacing=2e3, duration=0.05, start=0.04)
+    result = model.predict(iq, RATE)
+    [found] = result.detections
+    assert (result.label, found.label) == ("unknown", "unknown")
+    assert (found.start_s, found.end_s) == pytest.approx((0.04, 0.09), abs=2e-3)
+    stepped = floor * np.repeat(np.float32([1, 10, 1, 1]), 8192)
+    for quiet in (model.predict(stepped, RATE), model.with_card(ignores=True).predict(iq, RATE)):
+        assert (quiet.label, quiet.detections) == ("nothing", [])
 
 
 def test_a_model_can_be_taught_to_ignore_a_signal(tmp_path):
