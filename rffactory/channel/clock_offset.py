@@ -54,7 +54,8 @@ def _resampled(
 ) -> tuple[np.ndarray, np.ndarray]:
     """A clock is nearly right, so long runs of samples share a filter, and are filtered in vectors of 8 floats."""
     size, middle, index = len(iq), len(iq) // 2, np.uint64  # an unsigned index is never counted from the end
-    padded, out = np.zeros(2 * size + 5 * TAPS, np.float32), np.zeros(2 * size + 8, np.float32)
+    padded, out = np.empty(2 * size + 5 * TAPS, np.float32), np.empty(2 * size + 8, np.float32)
+    padded[: 2 * TAPS] = padded[2 * (TAPS + size) :] = 0
     given, inside, leads = iq.view(np.float32), padded[2 * TAPS :], np.empty(size)
     for k in range(2 * size):
         inside[k] = given[k]
@@ -79,6 +80,8 @@ def _resampled(
                 for tap in range(8):
                     total += padded[at + index(k) + index(2 * tap)] * taps[tap]
                 out[target + index(k)] = total
+        for k in range(2 * start, 2 * min(first, stop)):
+            out[index(k)] = 0
         for k in range(2 * max(last, start), 2 * stop):
             out[index(k)] = 0
         nearest = whole + (2 * phase > PHASES)

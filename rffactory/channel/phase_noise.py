@@ -15,8 +15,9 @@ from rffactory.core.units import Hertz, show
 from rffactory.core.window import Window
 
 # Picking among the normal law's quantiles takes a tenth of the time of drawing from it.
-_STEPS = np.array([*map(NormalDist().inv_cdf, (np.arange(4096) + 0.5) / 4096)])
-_STEPS /= _STEPS.std()
+# They are whole numbers, since a running sum of those is several times quicker.
+_STEPS = np.array([round(NormalDist(0, 1000).inv_cdf((place + 0.5) / 4096)) for place in range(4096)], np.int16)
+_DEVIATION = float(_STEPS.std())
 REACH = 5  # linewidths on each side hold 94% of the line
 
 
@@ -41,5 +42,5 @@ def apply(params: Params, clip: Clip, *, rng: Generator) -> Clip:
     rate = clip.sample_rate
     linewidth = 1e-5 * rate if params.linewidth is None else params.linewidth
     picks = rng.bit_generator.random_raw(len(clip.iq) // 4 + 1).view(np.uint16)
-    iq = wandered(as_iq(clip), picks, _STEPS, math.sqrt(linewidth / rate / (2 * math.pi)))
+    iq = wandered(as_iq(clip), picks, _STEPS, math.sqrt(linewidth / rate / (2 * math.pi)) / _DEVIATION)
     return Clip(iq, rate, widened(clip.boxes, REACH * linewidth), clip.on)

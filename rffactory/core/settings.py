@@ -15,6 +15,10 @@ class Settings(BaseModel):
 
 
 S = TypeVar("S", bound=Settings)
+_SET_VALUES, _SET_GIVEN, _SET_EXTRA, _SET_PRIVATE = (
+    vars(BaseModel)[slot].__set__
+    for slot in ("__dict__", "__pydantic_fields_set__", "__pydantic_extra__", "__pydantic_private__")
+)
 
 
 def as_mapping(data: object, key: Key) -> dict[str, Any]:
@@ -75,11 +79,11 @@ def unchecked(model: type[Settings], values: dict[str, Any]) -> Any:
     """As `model_construct`, which takes longer than making or impairing a short example does."""
     if model.__pydantic_post_init__:  # a plugin's, with private attributes
         return model.model_construct(**values)
-    params, fill = object.__new__(model), object.__setattr__
-    fill(params, "__dict__", _defaults(model) | values)
-    fill(params, "__pydantic_fields_set__", set(values))
-    fill(params, "__pydantic_extra__", None)
-    fill(params, "__pydantic_private__", None)
+    params = object.__new__(model)
+    _SET_VALUES(params, _defaults(model) | values)
+    _SET_GIVEN(params, set(values))
+    _SET_EXTRA(params, None)
+    _SET_PRIVATE(params, None)
     return params
 
 

@@ -20,7 +20,7 @@ from rffactory.core.units import Decibels, Duration, Hertz, Rate, Seconds, show
 from rffactory.core.window import Window
 from rffactory.dsp.hopping import Order
 from rffactory.dsp.mix import at_power
-from rffactory.dsp.shift import shift_frequency
+from rffactory.dsp.shift import shift_clip
 from rffactory.signals.cores.hops import add_bursts, check_hopping, hopping_start, hops_of
 
 MAX_BURSTS = 10_000
@@ -131,8 +131,8 @@ def render(kind: str, values: dict[str, Any], window: Window, rng: Generator) ->
         return Clip(clip.iq, rate, tuple(map(_at_least_resolution, hops)), clip.on)
     clip = _train(kind, params, window, rng)
     phase = params.phase - 2 * np.pi * params.frequency * round(params.start * rate) / rate
-    iq = shift_frequency(clip.iq, offset_hz=params.frequency, sample_rate=rate, phase=phase)
-    return Clip(iq, rate, tuple(_at_least_resolution(box).moved(by_hz=params.frequency) for box in clip.boxes), clip.on)
+    clip = Clip(clip.iq, rate, tuple(map(_at_least_resolution, clip.boxes)), clip.on)
+    return shift_clip(clip, params.frequency, phase=phase)
 
 
 def _silence(window: Window) -> Clip:

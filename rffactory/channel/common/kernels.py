@@ -41,7 +41,7 @@ def swept(iq: np.ndarray, phase: float, frequency: float, slope: float) -> np.nd
 @kernel
 def wandered(iq: np.ndarray, picks: np.ndarray, steps: np.ndarray, scale: float) -> np.ndarray:
     """Times a carrier whose phase moves at each sample by `scale` cycles times one of the 4096 `steps`."""
-    x, out, walk, total = iq.view(F), np.empty(2 * len(iq), F), np.empty(len(iq)), 0.0
+    x, out, walk, total = iq.view(F), np.empty(2 * len(iq), F), np.empty(len(iq), np.int32), 0
     for n in range(len(iq)):
         total += steps[picks[n] & 4095]
         walk[n] = total
