@@ -40,8 +40,11 @@ $(PEERS)/installed: benchmarks/peers/requirements.txt
 	rm -rf $(PEERS)/lib/python*/site-packages/torchaudio/lib
 	touch $@
 
-# The docs' measured figures. It takes hours.
+# The docs' measured figures and pictures, but for `bench`'s and a GPU's. It takes hours.
 figures: install
+	$(BIN)/rffactory run demo
+	$(BIN)/python benchmarks/report_picture.py
+	$(BIN)/python benchmarks/gallery.py
 	$(BIN)/python benchmarks/parts.py
 	$(BIN)/python benchmarks/demo.py
 	$(BIN)/python benchmarks/scaling.py
@@ -50,26 +53,34 @@ figures: install
 	$(BIN)/python benchmarks/fuzz.py
 	$(BIN)/python benchmarks/daemon.py
 	$(BIN)/python benchmarks/cluster.py
+	$(BIN)/python benchmarks/exporting.py
 	$(BIN)/python benchmarks/ism.py
 	$(BIN)/python benchmarks/first_recipe.py
 	$(BIN)/python benchmarks/indexing.py
 	$(BIN)/python benchmarks/pretraining.py
+	$(BIN)/rffactory run modulations
 	$(BIN)/python benchmarks/radar.py radar
 	$(BIN)/python benchmarks/radar.py radar_small
 	$(BIN)/python benchmarks/v2x.py v2x
 	$(BIN)/python benchmarks/v2x.py v2x_paper
 	$(BIN)/python benchmarks/v2x_conventions.py
+	$(BIN)/python benchmarks/emd.py
 	$(BIN)/python benchmarks/drone.py
+	$(BIN)/rffactory run drone_iq
+	$(BIN)/python benchmarks/vgg_step.py
+	$(BIN)/rffactory run benchmarks/drone_short.yaml
 	$(BIN)/python benchmarks/unknown.py ism
 	$(BIN)/python benchmarks/unknown.py drone
 	$(BIN)/rffactory run drone_scenes
 	$(BIN)/python benchmarks/collisions.py
 	$(BIN)/python benchmarks/field.py
+	$(BIN)/rffactory evaluate data/drone/models/best drone_field
+	$(BIN)/rffactory run drone_wide
+	$(BIN)/python benchmarks/field.py --model data/drone_wide/models/best --seconds 0
 	$(BIN)/python benchmarks/live.py
-	$(BIN)/python benchmarks/live.py --rate 56e6 --seconds 120
+	$(BIN)/python benchmarks/live.py --rate 35e6 --seconds 60
+	$(BIN)/python benchmarks/live.py --rate 56e6 --seconds 60
 	$(BIN)/python benchmarks/flowgraph.py
-	$(BIN)/python benchmarks/vgg_step.py
-	$(BIN)/rffactory run benchmarks/drone_short.yaml
 
 # After a change to a parameter model.
 reference: install
