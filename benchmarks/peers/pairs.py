@@ -65,10 +65,11 @@ class Pairs:
         return _whole(line("run", file, "--data", self.scratch, "--workers", 1, "--until", until))
 
     def generate(self, level: int) -> list[Rates]:
-        return [
-            Rates("{}, {:,}".format(*case), ours.generate(*case, level), self._ask("generate", *case, level))
-            for case in product(work.FAMILIES, work.LENGTHS)
-        ]
+        """Each side's better of two passes over the cases, since the worst case is otherwise the most disturbed one."""
+        cases = list(product(work.FAMILIES, work.LENGTHS))
+        rates = [(ours.generate(*case, level), self._ask("generate", *case, level)) for case in 2 * cases]
+        best = np.reshape(rates, (2, len(cases), 2)).max(axis=0)
+        return [Rates("{}, {:,}".format(*case), *pair) for case, pair in zip(cases, best, strict=True)]
 
     def ofdm(self) -> list[Rates]:
         return [Rates("16-QAM", ours.ofdm(), self._ask("ofdm"))]
