@@ -33,10 +33,11 @@ def ism_answers(model: Model, dataset: Dataset, left_out: Path) -> Answers:
     return [(label, model.predict(rf.open_recording(path, 250e3, "cu8")).label) for label, path in tested]
 
 
-def ism() -> Iterator[tuple[str, Answers]]:
+def ism(kept: Path | None) -> Iterator[tuple[str, Answers]]:
     for device in sorted(path for path in ism_folder().iterdir() if path.is_dir()):
-        with tempfile.TemporaryDirectory() as data:
-            (recipe := Path(data, "ism.yaml")).write_text(ISM + ism_classes())
+        with tempfile.TemporaryDirectory() as scratch:
+            (recipe := Path(scratch, "ism.yaml")).write_text(ISM + ism_classes())
+            data = kept / device.name if kept else scratch
             root = Path(command("run", recipe, "--data", data, f"--set=classes.{device.name}=null")[0]["folder"])
             yield device.name, ism_answers(rf.load_model(root / "models/best"), rf.open_dataset(root), device)
 
@@ -76,6 +77,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recipe", choices=["ism", "drone"])
     parser.add_argument("--built", type=Path, default="data/drone", help="Where `rffactory run drone` has built it.")
+    parser.add_argument("--data", type=Path, help="Keep `ism`'s builds here.")
     options = parser.parse_args()
     keep_freed_memory()
-    show(ism() if options.recipe == "ism" else drone(rf.open_dataset(options.built)))
+    show(ism(options.data) if options.recipe == "ism" else drone(rf.open_dataset(options.built)))
