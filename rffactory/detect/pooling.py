@@ -17,6 +17,7 @@ from rffactory.detect.windows import Windows
 BATCH_SAMPLES = 2**20
 SILENT = 1e-30
 STEEPNESS = 10  # of the confidence in `unknown`, against the log of how far past the limit a signal is
+DISTRUST = 8  # the power by which a window's weight falls, past the limit for one window
 SHORT_CAPTURE_CHANCE = 0.01
 # A burst is a signal, whatever the model says, if it is so far over the noise in its band, has too little of the whole
 # band to be a step in gain, and has too many independent samples to be a click.
@@ -109,11 +110,19 @@ class Hearing:
         best = int(np.where(self.is_background, -1, scores).argmax())
         return best, float(scores[best])
 
-    def name(self, heard: np.ndarray, weights: np.ndarray, times: slice) -> tuple[str, float]:
-        """The likeliest class, unless its windows about that time are strange. Then it is `unknown`."""
+    def name(
+        self, heard: np.ndarray, weights: np.ndarray, times: slice, *, is_whole: bool = False
+    ) -> tuple[str, float]:
+        """The likeliest class, unless its windows about that time are strange. Then it is `unknown`.
+
+        A window that is strange on its own may hold another sender. It counts in full only for its own detection.
+        """
         best, confidence = self.likeliest(weights, times)
         near = slice(max(times.start - 2 * NEIGHBOURS, 0), times.stop + 2 * NEIGHBOURS)
-        own = heard[near] * (self.said[near] == best) * self.weights[near]
+        strangeness = np.linalg.norm(self.offsets[near], axis=-1) / limit_for(self.card.unknown_beyond, 1)
+        if not is_whole:
+            strangeness[times.start - near.start : times.stop - near.start] = 1
+        own = heard[near] * (self.said[near] == best) * self.weights[near] * strangeness.clip(1) ** -DISTRUST
         own, near = (own, near) if own.any() else (weights, times)
         count = max(own.sum() ** 2 / np.square(own).sum() / 2, 1)  # windows overlap by half
         distance = np.linalg.norm(np.tensordot((own / own.sum()).astype(np.float32), self.offsets[near], axes=2))
@@ -123,7 +132,7 @@ class Hearing:
 
     def summed_up(self, heard: np.ndarray) -> tuple[str, float, list[Detection]]:
         """The label of a capture that has a signal, its confidence, and the detections."""
-        named = self.name(heard, heard * self.weights, slice(0, len(heard)))
+        named = self.name(heard, heard * self.weights, slice(0, len(heard)), is_whole=True)
         return *named, _joined(self.detections(heard), self.card.window.duration / 2)
 
     def overlooked(self) -> list[Detection]:
