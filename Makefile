@@ -55,6 +55,7 @@ figures: install
 	$(BIN)/python benchmarks/cluster.py
 	$(BIN)/python benchmarks/exporting.py
 	$(BIN)/python benchmarks/ism.py
+	$(BIN)/python benchmarks/ism.py --seed 1
 	$(BIN)/python benchmarks/first_recipe.py
 	$(BIN)/python benchmarks/indexing.py
 	$(BIN)/python benchmarks/pretraining.py
