@@ -47,8 +47,13 @@ models:
     train_view: training
     epochs: 14
     ignore:  # a cell's downlink has a sidelink's symbols and prefixes, and without this would pass for one
-      - &cell {simulate: ofdm, spacing: [15 kHz, 15 kHz, 30 kHz], subcarriers: {loguniform: [72, 600]}, prefix: 0.0714}
-      - {<<: *cell, duration: [72 us, 143 us, 215 us], period: [250 us, 500 us]}
+      - &cell
+        simulate: ofdm
+        spacing: [15 kHz, 15 kHz, 30 kHz]
+        subcarriers: {loguniform: [72, 600]}
+        prefix: 0.0714
+        sync_every: [15, 15, 70]  # a Zadoff-Chu symbol, like a sidelink's reference signal
+      - {<<: *cell, duration: [72 us, 143 us, 215 us], period: [250 us, 500 us], sync_every: [8, 70]}
     test_views: [white, noise_only]
 embeddings:
   best: {}

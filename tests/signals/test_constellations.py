@@ -79,6 +79,16 @@ def test_ofdm_lands_on_its_constellation_at_any_rate(n_fft):
     assert_lands_on(grid.ravel(), [complex(i, q) for i in (-3, -1, 1, 3) for q in (-3, -1, 1, 3)])
 
 
+def test_ofdm_can_carry_the_primary_synchronisation_of_lte():
+    iq = rf.simulate("ofdm", sample_rate=128e3, length=20 * 128, spacing=1e3, subcarriers=72, prefix=0, sync_every=5)
+    middle, n = np.fft.fft(iq.reshape(20, 128))[:, np.r_[-31:0, 1:32]], np.arange(62)
+    standard = np.exp(-1j * np.pi * np.outer([25, 29, 34], np.where(n < 31, n * (n + 1), (n + 1) * (n + 2))) / 63)
+    match = np.abs(middle @ standard.conj().T).max(axis=1) / np.linalg.norm(middle, axis=1) / 62**0.5
+    assert np.diff(np.flatnonzero(match > 0.9999)).tolist() == [5, 5, 5]
+    with pytest.raises(rf.InputError, match="63 `subcarriers`"):
+        rf.simulate("ofdm", sample_rate=128e3, length=128, spacing=1e3, subcarriers=62, sync_every=5)
+
+
 @pytest.mark.parametrize("order", [2, 4, 8])
 @pytest.mark.parametrize("symbols", [2000, 3700])  # the second gives 5.405 samples per symbol
 def test_psk_through_a_matched_filter_lands_on_its_constellation(order, symbols):
