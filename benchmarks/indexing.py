@@ -6,12 +6,14 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 from captures import received
 from common import command
 
 import rffactory as rf
 from rffactory.core.memory import keep_freed_memory
 from rffactory.core.window import Window
+from rffactory.dsp.mix import white_noise
 from rffactory.recordings.index import hash_files, survey_of
 
 PIECE, RATE, LENGTH = 2**24, 20e6, 2**17
@@ -26,10 +28,11 @@ classes:
 
 def main(folder: Path, gigabytes: float) -> None:
     link = {"symbol_rate": 1e6, "order": 4, "frequency": 3e6, "duration": 5e-4, "period": 5e-3}
-    piece = received(0.2 * rf.simulate("psk", sample_rate=RATE, length=PIECE, **link), 0)
+    piece = received(0.2 * rf.simulate("psk", sample_rate=RATE, length=PIECE, **link), 0, level=0.02)
+    rng = np.random.default_rng(1)
     with (path := folder / "long.cf32").open("wb") as file:
         for _ in range(round(gigabytes * 1e9 / piece.nbytes)):
-            piece.tofile(file)
+            (piece + 0.02 * white_noise(PIECE, rng)).tofile(file)  # the audit refuses a file that repeats itself
     (recipe := folder / "long.yaml").write_text(RECIPE)
     facts, seconds = command("inspect", path, "--sample-rate", RATE, "--data", folder)
     print(f"inspect: {seconds:.1f} s for {facts['samples']:,} samples, of which it read {facts['share_read']:.1%}")
