@@ -136,9 +136,13 @@ class Hearing:
         return *named, _joined(self.detections(heard), self.card.window.duration / 2)
 
     def overlooked(self) -> list[Detection]:
-        """Loud bursts, as `unknown`. A model that has met uneven receivers may take a noise-like signal for one."""
+        """Loud bursts, as `unknown`. A model that has met uneven receivers may take a noise-like signal for one.
+
+        Not amid the background's traffic, whose skirts and cut packets are loud bursts too.
+        """
         survey, rate, found = self.windows.survey, self.windows.capture.sample_rate, []
-        for burst in survey.bursts if self.card.unknown_beyond and not (self.card.ignores or survey.steady) else ():
+        is_explained = self.card.ignores or survey.steady or self.windows.has_traffic
+        for burst in survey.bursts if self.card.unknown_beyond and not is_explained else ():
             excess = burst.power / max(survey.noise_power * burst.core * LOUD, SILENT)
             if excess > 1 and burst.core < WIDEST and (burst.stop - burst.start) * burst.core > FEWEST_CELLS:
                 found.append(Detection(*self._as_shown(burst.box(rate)), UNKNOWN, _past_limit(excess)))

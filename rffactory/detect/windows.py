@@ -44,7 +44,7 @@ class Windows:
         self.is_busy = bool(card.background_scores and card.background_scores.is_busy)
         longest, lasts = card.longest_burst_s, len(capture.samples) / capture.sample_rate
         self._outlasts_bursts = longest is not None and lasts > 2 * longest
-        self.survey = self._survey(ratio)
+        self.survey, self.has_traffic = self._survey(ratio)
         spare = max(len(capture.samples) - self.size, 0)
         self.starts = np.linspace(0, spare, math.ceil(2 * spare / self.size) + 1).astype(int)
         self.centres = self._tile_centres()
@@ -52,8 +52,8 @@ class Windows:
         self.floor_is_receiver = self._floor_is_receiver()
         self._gain = whitening_gain(self.survey.floor) if self.floor_is_receiver else None
 
-    def _survey(self, ratio: float) -> Survey:
-        """The capture's floor, and the bursts that may be of a class."""
+    def _survey(self, ratio: float) -> tuple[Survey, bool]:
+        """The capture's floor and the bursts that may be of a class; and whether others were like the background's."""
         capture = self.capture
         look = partial(survey, capture.samples, window=self.size, zoom=ratio, real=capture.real)
         if self.is_busy:  # nothing says which bursts the model heard, so one chunk is read, to see if it is ever idle
@@ -61,8 +61,8 @@ class Windows:
         else:
             found = look()
         others = is_traffic(found, capture.sample_rate, self.card.traffic)
-        own = own_signal(keep_only(found, ~others))
-        return replace(own, has_idle=found.has_idle) if others.any() and not own.steady else own
+        own, has_traffic = own_signal(keep_only(found, ~others)), bool(others.any())
+        return replace(own, has_idle=found.has_idle) if has_traffic and not own.steady else own, has_traffic
 
     def _tile_centres(self) -> np.ndarray:
         window, rate = self.card.window, self.capture.sample_rate

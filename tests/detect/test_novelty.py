@@ -6,6 +6,8 @@ import pytest
 import torch
 
 import rffactory as rf
+from rffactory.dsp.bursts import survey
+from rffactory.dsp.traffic import traffic_in
 from support import RATE, noise, run
 
 
@@ -31,6 +33,18 @@ def test_a_loud_burst_that_the_model_takes_for_empty_air_is_unknown_but_a_step_i
     stepped = floor * np.repeat(np.float32([1, 10, 1, 1]), 8192)
     for quiet in (model.predict(stepped, RATE), model.with_card(ignores=True).predict(iq, RATE)):
         assert (quiet.label, quiet.detections) == ("nothing", [])
+
+
+def test_the_pieces_of_known_traffic_are_not_unknown(small):
+    model, floor = rf.load_model(small / "models/cnn"), noise(65536, level=0.1)
+    with torch.no_grad():
+        model.network.head.bias[model.classes.index("nothing")] += 1000
+    packets = {"sample_rate": RATE, "length": 65536, "spacing": 2e3}
+    whole = floor + rf.simulate("ofdm", **packets, duration=0.04, period=0.1, start=0.02)
+    iq = whole + rf.simulate("ofdm", **packets, duration=0.01, start=0.08, subcarriers=24)
+    traffic = traffic_in(survey(whole, window=1024), RATE)
+    assert model.predict(iq, RATE).label == "unknown"
+    assert model.with_card(traffic=traffic).predict(iq, RATE).label == "nothing"
 
 
 def test_a_model_can_be_taught_to_ignore_a_signal(tmp_path):
