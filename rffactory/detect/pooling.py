@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -110,6 +111,12 @@ class Hearing:
         best = int(np.where(self.is_background, -1, scores).argmax())
         return best, float(scores[best])
 
+    @cached_property
+    def _trust(self) -> np.ndarray:
+        """1 for each window, and less for one that is past the limit on its own."""
+        strangeness = np.linalg.norm(self.offsets, axis=-1) / limit_for(self.card.unknown_beyond, 1)
+        return strangeness.clip(1) ** -DISTRUST
+
     def name(
         self, heard: np.ndarray, weights: np.ndarray, times: slice, *, is_whole: bool = False
     ) -> tuple[str, float]:
@@ -119,10 +126,10 @@ class Hearing:
         """
         best, confidence = self.likeliest(weights, times)
         near = slice(max(times.start - 2 * NEIGHBOURS, 0), times.stop + 2 * NEIGHBOURS)
-        strangeness = np.linalg.norm(self.offsets[near], axis=-1) / limit_for(self.card.unknown_beyond, 1)
+        trust = self._trust[near].copy()
         if not is_whole:
-            strangeness[times.start - near.start : times.stop - near.start] = 1
-        own = heard[near] * (self.said[near] == best) * self.weights[near] * strangeness.clip(1) ** -DISTRUST
+            trust[times.start - near.start : times.stop - near.start] = 1
+        own = heard[near] * (self.said[near] == best) * self.weights[near] * trust
         own, near = (own, near) if own.any() else (weights, times)
         count = max(own.sum() ** 2 / np.square(own).sum() / 2, 1)  # windows overlap by half
         distance = np.linalg.norm(np.tensordot((own / own.sum()).astype(np.float32), self.offsets[near], axes=2))
