@@ -24,6 +24,7 @@ if __name__ == "__main__":
             (recipe := Path(data, "tones.yaml")).write_text(RECIPE)
             folder = command("run", recipe, "--data", data, "--until", "mixed", f"--set=keep={keep}")[0]["folder"]
             for kind in ("hdf5", "sigmf"):
+                rf.export(folder, Path(data, f"warm_up_{kind}"), format=kind, split="val")
                 began = time.process_time()
                 rf.export(folder, Path(data, kind), format=kind)
                 seconds, memory = time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
